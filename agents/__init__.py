@@ -1,0 +1,1 @@
+"""Players: random, greedy, PPO, the planner and the solver."""

@@ -1,0 +1,1 @@
+"""Named facts about the visible position, which the learned agents read."""

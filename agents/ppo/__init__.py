@@ -1,0 +1,1 @@
+"""The move-scoring PPO policy, and the agent that plays trained weights."""

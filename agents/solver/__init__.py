@@ -1,0 +1,1 @@
+"""A beam search that sees every card."""

@@ -1,0 +1,1 @@
+"""The shipped training configs, one YAML file for each run."""

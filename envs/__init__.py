@@ -1,0 +1,1 @@
+"""Gymnasium environments on top of the engine."""

@@ -1,0 +1,1 @@
+"""Cards, deals, rules and positions: the only place that knows the rules."""

@@ -1,0 +1,95 @@
+"""Deal numbers. A number gives the same cards on every platform and in every release."""
+
+import re
+from typing import TypeAlias
+
+import numpy as np
+
+from solitaire_gym.envs.engine import maria, spider
+from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, face_of
+from solitaire_gym.envs.engine.compiled import compiled, inlined
+from solitaire_gym.envs.engine.errors import InputError, quote, whole_number
+from solitaire_gym.envs.engine.hashing import GOLDEN, mix
+from solitaire_gym.envs.engine.pysol import pysol_position
+from solitaire_gym.envs.engine.positions import table_from_dict
+from solitaire_gym.envs.engine.table import CHUNK, STOCK, Array, Table, blank_tables
+from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant
+
+DealId: TypeAlias = int | str
+"""A deal number, or `pysol:N`."""
+
+MAX_DEAL = 2**63 - 1
+FIRST_RANDOM_DEAL = 2**32
+"""Lower numbers are kept for named sets and for people, so training never meets a test deal."""
+
+_SUIT_COUNTS = tuple(len(variant.suits) for variant in VARIANTS)
+_DEAL_TEXT = re.compile(r"\s*(pysol\s*:\s*)?([0-9]{1,25})\s*", re.IGNORECASE)
+
+
+@inlined
+def _shuffle(cards: Array, number: int) -> None:
+    """Fisher-Yates from the last card down, driven by SplitMix64 seeded with the deal number.
+
+    A choice among n is the high half of n times the draw's top 32 bits. The few draws that would
+    make some choices likelier are rejected (Lemire's method).
+    """
+    state = np.uint64(number)
+    for choices in range(DECK_SIZE, 1, -1):
+        while True:
+            state += GOLDEN
+            product = int(np.int64(mix(state) >> np.uint64(32))) * choices
+            low = product & 0xFFFFFFFF
+            if low >= choices or low >= 2**32 % choices:
+                break
+        last, chosen = choices - 1, product >> 32
+        cards[last], cards[chosen] = cards[chosen], cards[last]
+
+
+@compiled
+def deal(table: Table, number: int) -> None:
+    """Lay out a deal: the shuffled cards fill the piles one after another, then the stock."""
+    suits = _SUIT_COUNTS[table.variant]
+    for pack in range(DECK_SIZE // KING):
+        for rank in range(KING):
+            table.cards[pack * KING + rank] = FACE_DOWN + 16 * (4 - suits + pack % suits) + rank + 1
+    _shuffle(table.cards, number)
+    end = 0
+    for pile in range(CHUNK):
+        table.start[pile] = end if pile <= STOCK else DECK_SIZE
+        if pile < table.piles:
+            is_spider = table.family == SPIDER
+            end += spider.opening_height(pile) if is_spider else maria.OPENING_HEIGHT
+            for index in range(end - 1 if is_spider else table.start[pile], end):
+                table.cards[index] = face_of(table.cards[index])
+    for suit in range(4):
+        table.foundations[suit, 0] = table.foundations[suit, 1] = table.runs[suit] = 0
+    table.moves = 0
+
+
+@inlined
+def random_deal_number(draw: np.uint64) -> int:
+    """The deal that a random 64-bit draw stands for."""
+    choices = np.uint64(MAX_DEAL - FIRST_RANDOM_DEAL + 1)
+    return FIRST_RANDOM_DEAL + int(np.int64(draw % choices))
+
+
+def parse_deal_id(value: object) -> DealId:
+    """Check a deal number, given as a number or as text, or `pysol:N`."""
+    if not isinstance(value, str):
+        return whole_number("a deal number", value, 0, MAX_DEAL)
+    match = _DEAL_TEXT.fullmatch(value)
+    if match is None:
+        raise InputError(f"{quote(value)} is not a deal: write a number, or pysol:N")
+    if match[1]:
+        return f"pysol:{whole_number('a PySol deal number', int(match[2]), 1, MAX_DEAL)}"
+    return parse_deal_id(int(match[2]))
+
+
+def dealt_table(variant: Variant, deal_id: object) -> Array:
+    """An array of one table, at the start of a deal."""
+    deal_id = parse_deal_id(deal_id)
+    if isinstance(deal_id, str):
+        return table_from_dict(pysol_position(variant, int(deal_id.removeprefix("pysol:"))))
+    tables = blank_tables(variant)
+    deal(tables[0], deal_id)
+    return tables

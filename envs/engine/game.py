@@ -1,0 +1,85 @@
+"""`Game`: the safe Python face of the compiled rules."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.deals import DealId, dealt_table
+from solitaire_gym.envs.engine.errors import IllegalMoveError
+from solitaire_gym.envs.engine.moves import MAX_MOVES, Move, to_move
+from solitaire_gym.envs.engine.positions import table_from_dict, table_to_dict
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, find_variant
+
+
+class Game:
+    """One game of any variant. Start one with `Game.deal` or `Game.from_dict`."""
+
+    def __init__(self, _tables: Array) -> None:
+        self._tables = _tables
+
+    @classmethod
+    def deal(cls, variant: str, deal: DealId) -> "Game":
+        """The start of a deal: a number from 0 to 2**63 - 1, or `"pysol:N"`."""
+        return cls(dealt_table(find_variant(variant), deal))
+
+    @classmethod
+    def from_dict(cls, position: Mapping[str, Any]) -> "Game":
+        """The game at a position. One with wrong or missing cards raises InputError."""
+        return cls(table_from_dict(position))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The position, hidden cards included, ready for JSON."""
+        return table_to_dict(self._tables)
+
+    def copy(self) -> "Game":
+        return Game(self._tables.copy())
+
+    __copy__ = copy
+
+    @property
+    def variant(self) -> str:
+        return str(VARIANTS[self._tables["variant"][0]].name)
+
+    @property
+    def won(self) -> bool:
+        return rules.is_won(self._tables[0])
+
+    @property
+    def stuck(self) -> bool:
+        moves = self._packed_moves()
+        return rules.is_stuck(self._tables[0], moves, len(moves))
+
+    @property
+    def score(self) -> int:
+        return rules.score(self._tables[0])
+
+    def legal_moves(self) -> list[Move]:
+        return list(self._moves())
+
+    def play(self, move: Move | str) -> None:
+        """Make a move. An illegal one raises IllegalMoveError and changes nothing."""
+        move = Move.parse(str(move) if isinstance(move, Move) else move)
+        packed = self._moves().get(move)
+        if packed is None:
+            legal = ", ".join(map(str, self.legal_moves())) or "none"
+            raise IllegalMoveError(f"{move} is illegal here; the legal moves are: {legal}")
+        rules.play(self._tables[0], packed)
+
+    def __repr__(self) -> str:
+        return f"<Game {self.variant}, score {self.score}>"
+
+    def _packed_moves(self) -> Array:
+        moves = np.empty(MAX_MOVES, np.int16)
+        return moves[: rules.legal_moves(self._tables[0], moves)]
+
+    def _moves(self) -> dict[Move, int]:
+        counted = bool(self._tables["family"][0] == SPIDER)
+        return {to_move(packed, counted): packed for packed in self._packed_moves().tolist()}
+
+
+def tables_of(game: Game) -> Array:
+    """A copy of a game's state, as an array of one table, for compiled code."""
+    return game._tables.copy()

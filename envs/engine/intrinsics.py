@@ -1,0 +1,110 @@
+"""Machine operations that Numba has no words for. They work only inside compiled code."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: Any) -> Any:
+    """The address of `array[index]`. With NUMBA_BOUNDSCHECK=1, `count` items must fit there."""
+    view = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        limit = builder.add(view.nitems, view.nitems.type(1))
+        for edge in (index, builder.add(index, count)):
+            cgutils.do_boundscheck(context, builder, edge, limit)
+    return builder.gep(view.data, [index])
+
+
+def _copy_bytes(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
+    """`target[to:to + count] = source[start:start + count]` for bytes; the two may overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        into = _address(context, builder, target, args[0], args[1], args[4])
+        out_of = _address(context, builder, source, args[2], args[3], args[4])
+        cgutils.raw_memmove(builder, into, out_of, args[4], 1)
+
+    return types.void(target, types.intp, source, types.intp, types.intp), generate
+
+
+def _load_word(_: Any, array: Any, start: Any) -> Any:
+    """The eight bytes from `array[start]` on, as one little-endian number."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, array, args[0], args[1], cgutils.intp_t(8))
+        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+
+    return types.uint64(array, types.intp), generate
+
+
+def _scratch(_: Any, size: Any, dtype: Any) -> Any:
+    """A zeroed array of constant size on the stack, which lasts until its function returns."""
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+    kind = types.Array(dtype.dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        item = context.get_data_type(kind.dtype)
+        width, length = context.get_abi_sizeof(item), size.literal_value
+        data = cgutils.alloca_once(builder, item, size=length)
+        cgutils.memset(builder, data, cgutils.intp_t(width * length), 0)
+        array = context.make_array(kind)(context, builder)
+        shape, strides = [cgutils.intp_t(length)], [cgutils.intp_t(width)]
+        populate_array(array, data, shape, strides, strides[0], meminfo=None)
+        return array._getvalue()
+
+    return kind(size, dtype), generate
+
+
+def _count_bits(_: Any, bits: Any) -> Any:
+    """How many members a bit set has."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+def _lowest_bit(_: Any, bits: Any) -> Any:
+    """The smallest member of a bit set; 64 for an empty one."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+def _add_weighted_rows(_: Any, total: Any, weights: Any, rows: Any) -> Any:
+    """`total += weights @ rows`, for a float32 matrix that is a record's field.
+
+    The matrix's width is then a constant, so the sum stays in vector registers.
+    """
+    height, width = rows.shape
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), width)
+        zero, size = cgutils.intp_t(0), cgutils.intp_t
+        out = _address(context, builder, total, args[0], zero, size(width))
+        out = builder.bitcast(out, vector.as_pointer())
+        factors = _address(context, builder, weights, args[1], zero, size(height))
+        matrix = context.make_array(rows)(context, builder, args[2]).data
+        running = cgutils.alloca_once_value(builder, builder.load(out, align=4))
+        lanes = ir.Constant(ir.VectorType(ir.IntType(32), width), None)
+        with cgutils.for_range(builder, size(height)) as loop:
+            factor = builder.load(builder.gep(factors, [loop.index]))
+            spread = builder.insert_element(vector(None), factor, cgutils.int32_t(0))
+            spread = builder.shuffle_vector(spread, spread, lanes)
+            row = builder.gep(matrix, [builder.mul(loop.index, size(width))])
+            row = builder.load(builder.bitcast(row, vector.as_pointer()), align=4)
+            product = builder.fmul(spread, row, flags=["contract"])
+            builder.store(builder.fadd(builder.load(running), product, flags=["contract"]), running)
+        builder.store(builder.load(running), out, align=4)
+
+    return types.void(total, weights, rows), generate
+
+
+copy_bytes = intrinsic(_copy_bytes)
+load_word = intrinsic(_load_word)
+scratch = intrinsic(prefer_literal=True)(_scratch)
+count_bits = intrinsic(_count_bits)
+lowest_bit = intrinsic(_lowest_bit)
+add_weighted_rows = intrinsic(_add_weighted_rows)

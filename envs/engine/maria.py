@@ -1,0 +1,111 @@
+"""The rules of Maria, Streets and Forty Thieves."""
+
+import numpy as np
+
+from solitaire_gym.envs.engine.cards import KING, NO_CARD, face_of, rank_of, suit_of
+from solitaire_gym.envs.engine.compiled import compiled, inlined
+from solitaire_gym.envs.engine.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
+from solitaire_gym.envs.engine.table import (
+    HOME,
+    STOCK,
+    WASTE,
+    Array,
+    Table,
+    height,
+    top_card,
+    transfer,
+)
+
+OPENING_HEIGHT = 4
+
+
+@inlined
+def build_class(table: Table, card: int) -> int:
+    """A number that cards share when they build alike; a card fits on the next higher class.
+
+    It is 16 * suit + rank for building in suit. For alternating colours the suit gives way to
+    one bit, colour XOR parity of rank, which stays the same all along a legal sequence.
+    """
+    if table.in_suit:
+        return card
+    red = (card >> 4 ^ card >> 5) & 1
+    return (red ^ card & 1) << 4 | rank_of(card)
+
+
+@inlined
+def fits_on(table: Table, card: int, target: int) -> bool:
+    return build_class(table, target) == build_class(table, card) + 1
+
+
+@inlined
+def wanted_at_home(table: Table) -> int:
+    """The bit set of the cards that a foundation would take now."""
+    wanted = 0
+    for suit in range(4):
+        for copy in range(2):
+            built = table.foundations[suit, copy]
+            wanted |= int(built < KING) << (16 * suit + built + 1)
+    return wanted
+
+
+@compiled
+def legal_moves(table: Table, moves: Array) -> int:
+    """Write every legal move into `moves` and return their number.
+
+    `topped_by[build_class]` is the bit set of the piles whose top card is of that class, so a
+    card finds its targets by look-up. Class 0 collects the empty piles.
+    """
+    topped_by = scratch(64, np.int16)
+    for pile in range(table.piles):
+        topped_by[build_class(table, top_card(table, pile))] |= 1 << pile
+    wanted = wanted_at_home(table)
+    found = 0
+    for source in range(WASTE + 1):
+        card = top_card(table, source)
+        targets = topped_by[build_class(table, card) + 1] | topped_by[0]
+        targets = 0 if card == NO_CARD else targets | (wanted >> card & 1) << HOME
+        while targets:
+            moves[found] = pack(source, lowest_bit(targets), 1)
+            found += 1
+            targets &= targets - 1
+    if height(table, STOCK) > 0:
+        moves[found] = DEAL
+        found += 1
+    return found
+
+
+@compiled
+def stock_can_play(table: Table) -> bool:
+    """Whether some card of the stock could be played if it were turned now."""
+    wanted, classes_on_top = wanted_at_home(table), 0
+    for pile in range(table.piles):
+        classes_on_top |= 1 << build_class(table, top_card(table, pile))
+    has_empty_pile = classes_on_top & 1
+    for index in range(table.start[STOCK], table.start[HOME]):
+        card = face_of(table.cards[index])
+        if has_empty_pile | (wanted >> card | classes_on_top >> build_class(table, card) + 1) & 1:
+            return True
+    return False
+
+
+@compiled
+def play(table: Table, move: int) -> None:
+    """Make a move that is known to be legal."""
+    if move == DEAL:
+        # The stock follows the waste in the row of cards, so only their border moves.
+        turned = table.start[STOCK]
+        table.cards[turned] = face_of(table.cards[turned])
+        table.start[STOCK] += 1
+        return
+    source, target, _ = unpack(move)
+    if target == HOME:
+        card = top_card(table, source)
+        copy = 0 if table.foundations[suit_of(card), 0] == rank_of(card) - 1 else 1
+        table.foundations[suit_of(card), copy] += 1
+    transfer(table, source, target, 1)
+
+
+@inlined
+def score(table: Table) -> int:
+    return height(table, HOME)

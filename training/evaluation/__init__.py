@@ -1,0 +1,1 @@
+"""Playing agents on fixed deals, and the statistics of the results."""
