@@ -8,7 +8,7 @@ import numpy as np
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.deals import DealId, dealt_table
 from solitaire_gym.envs.engine.errors import IllegalMoveError
-from solitaire_gym.envs.engine.moves import MAX_MOVES, Move, to_move
+from solitaire_gym.envs.engine.moves import MAX_MOVES, Move, parsed, to_move
 from solitaire_gym.envs.engine.positions import table_from_dict, table_to_dict
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, find_variant
@@ -49,7 +49,7 @@ class Game:
 
     @property
     def stuck(self) -> bool:
-        moves = self._packed_moves()
+        moves = _legal(self._tables)
         return rules.is_stuck(self._tables[0], moves, len(moves))
 
     @property
@@ -57,12 +57,12 @@ class Game:
         return rules.score(self._tables[0])
 
     def legal_moves(self) -> list[Move]:
-        return list(self._moves())
+        return list(packed_moves(self))
 
     def play(self, move: Move | str) -> None:
         """Make a move. An illegal one raises IllegalMoveError and changes nothing."""
-        move = Move.parse(str(move) if isinstance(move, Move) else move)
-        packed = self._moves().get(move)
+        move = parsed(move)
+        packed = packed_moves(self).get(move)
         if packed is None:
             legal = ", ".join(map(str, self.legal_moves())) or "none"
             raise IllegalMoveError(f"{move} is illegal here; the legal moves are: {legal}")
@@ -71,15 +71,18 @@ class Game:
     def __repr__(self) -> str:
         return f"<Game {self.variant}, score {self.score}>"
 
-    def _packed_moves(self) -> Array:
-        moves = np.empty(MAX_MOVES, np.int16)
-        return moves[: rules.legal_moves(self._tables[0], moves)]
-
-    def _moves(self) -> dict[Move, int]:
-        counted = bool(self._tables["family"][0] == SPIDER)
-        return {to_move(packed, counted): packed for packed in self._packed_moves().tolist()}
-
 
 def tables_of(game: Game) -> Array:
     """A copy of a game's state, as an array of one table, for compiled code."""
     return game._tables.copy()
+
+
+def packed_moves(game: Game) -> dict[Move, int]:
+    """Each legal move, with its packed form."""
+    counted = bool(game._tables["family"][0] == SPIDER)
+    return {to_move(packed, counted): packed for packed in _legal(game._tables).tolist()}
+
+
+def _legal(tables: Array) -> Array:
+    moves = np.empty(MAX_MOVES, np.int16)
+    return moves[: rules.legal_moves(tables[0], moves)]

@@ -1,5 +1,6 @@
 """Machine operations that Numba has no words for. They work only inside compiled code."""
 
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -7,6 +8,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
+
+_PARTIAL_SUMS = 4
+"""Separate sums, so that each addition need not wait for the one before."""
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: Any) -> Any:
@@ -79,6 +83,8 @@ def _add_weighted_rows(_: Any, total: Any, weights: Any, rows: Any) -> Any:
     The matrix's width is then a constant, so the sum stays in vector registers.
     """
     height, width = rows.shape
+    if height % _PARTIAL_SUMS:
+        return None
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         vector = ir.VectorType(ir.FloatType(), width)
@@ -87,17 +93,20 @@ def _add_weighted_rows(_: Any, total: Any, weights: Any, rows: Any) -> Any:
         out = builder.bitcast(out, vector.as_pointer())
         factors = _address(context, builder, weights, args[1], zero, size(height))
         matrix = context.make_array(rows)(context, builder, args[2]).data
-        running = cgutils.alloca_once_value(builder, builder.load(out, align=4))
+        starts = [builder.load(out, align=4)] + [vector(None)] * (_PARTIAL_SUMS - 1)
+        sums = [cgutils.alloca_once_value(builder, start) for start in starts]
         lanes = ir.Constant(ir.VectorType(ir.IntType(32), width), None)
-        with cgutils.for_range(builder, size(height)) as loop:
-            factor = builder.load(builder.gep(factors, [loop.index]))
-            spread = builder.insert_element(vector(None), factor, cgutils.int32_t(0))
-            spread = builder.shuffle_vector(spread, spread, lanes)
-            row = builder.gep(matrix, [builder.mul(loop.index, size(width))])
-            row = builder.load(builder.bitcast(row, vector.as_pointer()), align=4)
-            product = builder.fmul(spread, row, flags=["contract"])
-            builder.store(builder.fadd(builder.load(running), product, flags=["contract"]), running)
-        builder.store(builder.load(running), out, align=4)
+        with cgutils.for_range(builder, size(height // _PARTIAL_SUMS)) as loop:
+            for offset, partial in enumerate(sums):
+                index = builder.add(builder.mul(loop.index, size(_PARTIAL_SUMS)), size(offset))
+                factor = builder.load(builder.gep(factors, [index]))
+                spread = builder.insert_element(vector(None), factor, cgutils.int32_t(0))
+                spread = builder.shuffle_vector(spread, spread, lanes)
+                row = builder.gep(matrix, [builder.mul(index, size(width))])
+                row = builder.load(builder.bitcast(row, vector.as_pointer()), align=4)
+                term = builder.fmul(spread, row, flags=["contract"])
+                builder.store(builder.fadd(builder.load(partial), term, flags=["contract"]), partial)
+        builder.store(reduce(builder.fadd, map(builder.load, sums)), out, align=4)
 
     return types.void(total, weights, rows), generate
 

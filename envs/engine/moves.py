@@ -59,6 +59,11 @@ class Move:
         raise InputError(f"{quote(text)} is not a move: write it like 3>7x2, 3>7, w>4, 3>f or deal")
 
 
+def parsed(move: Move | str) -> Move:
+    """A Move from outside, checked by way of its text."""
+    return Move.parse(str(move) if isinstance(move, Move) else move)
+
+
 @cache
 def to_move(packed: int, counted: bool) -> Move:
     """The Move for a packed move; `counted` says whether its text shows the count."""

@@ -1,0 +1,92 @@
+"""Weights files: safetensors, with one JSON note that says what they are. Nothing is unpickled."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from solitaire_gym.envs.engine.errors import InputError, quote
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import Variant, find_variant
+from solitaire_gym.envs.files import PathLike, write_file
+
+FORMAT = 1
+"""Covers the tensors, the note, and the meaning of every feature that the networks read."""
+WEIGHTS_FILE = "weights.safetensors"
+SHIPPED = Path(__file__).parent / "shipped"
+_NOTE = "solitaire-gym"
+
+
+@dataclass(frozen=True)
+class Weights:
+    tensors: dict[str, Array]
+    config: dict[str, Any]
+    """The resolved config of the run that made them."""
+    figures: dict[str, Any]
+    """What that run measured."""
+    source: str = "the weights"
+
+    @property
+    def variant(self) -> Variant:
+        return find_variant(self.config.get("variant"))
+
+    def save(self, path: PathLike) -> None:
+        note = {"format": FORMAT, "config": self.config, "figures": self.figures}
+        write_file(path, safetensors.numpy.save(self.tensors, {_NOTE: json.dumps(note)}))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Weights":
+        """Read a weights file, or the best weights of a run folder."""
+        path = Path(path).expanduser()
+        path = path / WEIGHTS_FILE if path.is_dir() else path
+        if not path.is_file():
+            raise InputError(f"there are no weights at {path}")
+        try:
+            with safetensors.safe_open(path, "numpy") as file:
+                text = (file.metadata() or {}).get(_NOTE)
+                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            note = json.loads(text or "null")
+        except (safetensors.SafetensorError, OSError, ValueError, TypeError, RecursionError) as error:
+            raise InputError(f"{path} is cut off, damaged or not safetensors: {error}") from None
+        if not isinstance(note, dict):
+            raise InputError(f"{path} does not hold solitaire-gym weights")
+        if note.get("format") != FORMAT:
+            raise InputError(
+                f"{path} has format version {quote(note.get('format'))}, and this release reads "
+                f"version {FORMAT}; upgrade solitaire-gym"
+            )
+        if not all(isinstance(note.get(key), dict) for key in ("config", "figures")):
+            raise InputError(f"{path} is damaged: its config or figures are missing")
+        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+            raise InputError(f"{path} is damaged: it holds numbers that are not finite")
+        return cls(tensors, note["config"], note["figures"], str(path))
+
+    @classmethod
+    def shipped(cls, algorithm: str, variant: Variant) -> "Weights":
+        path = SHIPPED / f"{algorithm}-{variant.name}.safetensors"
+        if not path.exists():
+            raise InputError(
+                f"no {algorithm} weights are shipped for {variant.name}; "
+                "train some, and give the run folder as the agent"
+            )
+        return cls.load(path)
+
+    def require(self, variant: Variant) -> "Weights":
+        if self.variant != variant:
+            raise InputError(f"{self.source} was trained for {self.variant.name}, not {variant.name}")
+        return self
+
+    def tensor(self, name: str, *shape: int | None) -> Array:
+        """A tensor that must be there and have this shape, where None stands for any size."""
+        found = self.tensors.get(name)
+        if (
+            found is None
+            or found.ndim != len(shape)
+            or any(size not in (None, actual) for size, actual in zip(shape, found.shape, strict=True))
+        ):
+            raise InputError(f"{self.source} is damaged: {name} is missing or has the wrong shape")
+        return found.astype(np.float32)

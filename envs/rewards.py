@@ -1,0 +1,57 @@
+"""The three rewards."""
+
+from solitaire_gym.envs.engine import rules, spider
+from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
+from solitaire_gym.envs.engine.compiled import inlined
+from solitaire_gym.envs.engine.moves import DEAL, unpack
+from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Table, card_at, height, top_card
+from solitaire_gym.envs.engine.variants import SPIDER
+
+REWARDS = ("shaped", "sparse", "score")
+SHAPED, SPARSE, SCORE = range(3)
+
+# Only a same-suit link can be undone, and undoing it costs what it paid: no cycle earns anything.
+WIN, STEP = 1.0, -0.002
+CARD_TURNED, SUIT_LINK, RUN_REMOVED = 0.06, 0.02, 0.6
+CARD_HOME, CARD_OFF_WASTE = 0.05, 0.03
+
+
+@inlined
+def play_for_reward(table: Table, move: int, kind: int) -> float:
+    """Make a legal move and return its reward."""
+    score, hidden, home = rules.score(table), _hidden_cards(table), height(table, HOME)
+    reward = STEP + _placement_reward(table, move)
+    rules.play(table, move)
+    if kind == SCORE:
+        return float(rules.score(table) - score)
+    if kind == SPARSE:
+        return WIN * rules.is_won(table)
+    per_card = RUN_REMOVED / spider.FULL_RUN if table.family == SPIDER else CARD_HOME
+    reward += per_card * (height(table, HOME) - home)
+    return reward + CARD_TURNED * (hidden - _hidden_cards(table)) + WIN * rules.is_won(table)
+
+
+@inlined
+def illegal_reward(kind: int) -> float:
+    return STEP if kind == SHAPED else 0.0
+
+
+@inlined
+def _hidden_cards(table: Table) -> int:
+    """Face-down cards on the tableau."""
+    hidden = 0
+    for index in range(DECK_SIZE):
+        hidden += table.cards[index] >= FACE_DOWN
+    return hidden - height(table, STOCK)
+
+
+@inlined
+def _placement_reward(table: Table, move: int) -> float:
+    source, target, count = unpack(move)
+    if move == DEAL:
+        return 0.0
+    if table.family != SPIDER:
+        return CARD_OFF_WASTE * (source == WASTE)
+    parent = card_at(table, source, count - 1) + 1
+    joined, split = top_card(table, target) == parent, card_at(table, source, count) == parent
+    return SUIT_LINK * (int(joined) - int(split))

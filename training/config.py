@@ -1,0 +1,132 @@
+"""What a training run is: the keys of a config, their defaults and their limits."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
+
+from solitaire_gym.envs.engine.variants import find_variant
+
+MAX_ROLLOUT = 2**21
+
+
+def _whole(value: Any) -> Any:
+    """YAML reads `1e6` as a float."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _folded(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+Count = Annotated[Whole, Field(ge=1, le=10**15)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(gt=0, le=0.1)]
+Widths = Annotated[list[Annotated[Count, Field(le=4096)]], Field(min_length=1, max_length=8)]
+Deals = Annotated[str, BeforeValidator(_as_text)]
+Folded = BeforeValidator(_folded)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+
+class EnvConfig(Section):
+    observation: Annotated[Literal["board", "flat"], Folded] = "board"
+    reward: Annotated[Literal["shaped", "sparse", "score"], Folded] = "shaped"
+    mask_repeats: bool = True
+    max_steps: Annotated[Count, Field(le=100_000)] = 1000
+    patience: Annotated[Count, Field(le=100_000)] | None = 25
+
+
+class PolicyConfig(Section):
+    name: str = "move-scorer"
+    actor: Widths = [64, 32]
+    critic: Widths = [128, 64]
+
+    @field_validator("name")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if ":" not in name and _folded(name) not in ("move-scorer", "mlp"):
+            raise ValueError("choose move-scorer, mlp, or module:Class for a policy of your own")
+        return name.strip() if ":" in name else str(_folded(name))
+
+
+class PPOConfig(Section):
+    envs: Annotated[Count, Field(le=65_536)] = 512
+    rollout_steps: Count = 32
+    batch_size: Annotated[Count, Field(ge=2)] = 1024
+    epochs: Annotated[Count, Field(le=100)] = 1
+    learning_rate: Rate = 2e-3
+    final_learning_rate: Annotated[float, Field(ge=0, le=0.1)] = 0.0
+    entropy: Fraction = 0.012
+    final_entropy: Fraction = 0.002
+    gamma: Fraction = 0.998
+    gae_lambda: Fraction = 0.9
+    clip_range: Annotated[float, Field(gt=0, le=1)] = 0.2
+    value_weight: Annotated[float, Field(ge=0, le=100)] = 0.5
+    max_grad_norm: Annotated[float, Field(gt=0, le=1000)] = 0.5
+
+    @model_validator(mode="after")
+    def _minibatches_are_sound(self) -> Self:
+        rollout = self.envs * self.rollout_steps
+        if rollout > MAX_ROLLOUT:
+            raise ValueError(f"envs * rollout_steps must be at most {MAX_ROLLOUT:,}")
+        if rollout % self.batch_size == 1:
+            raise ValueError(
+                f"envs * rollout_steps ({rollout}) leaves a last minibatch of one sample, which "
+                "would turn the weights into NaN; change batch_size"
+            )
+        return self
+
+
+class PlannerConfig(Section):
+    nodes: Annotated[Count, Field(le=100_000)] = 100
+    games: Annotated[Count, Field(le=256)] = 16
+    batch_size: Count = 256
+    learning_rate: Rate = 2e-3
+    final_learning_rate: Annotated[float, Field(ge=0, le=0.1)] = 0.0
+    td_lambda: Fraction = 0.7
+    win_weight: Fraction = 0.5
+
+
+class ValidationConfig(Section):
+    deals: Deals = "validation:500"
+    every: Count = 1_000_000
+
+
+class Config(Section):
+    variant: Annotated[str, AfterValidator(lambda name: find_variant(name).name)]
+    algorithm: Annotated[Literal["ppo", "planner"], Folded] = "ppo"
+    seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0
+    steps: Count | None = None
+    minutes: Annotated[float, Field(gt=0, le=10**7)] | None = None
+    start_from: str | None = None
+    deals: Deals | None = None
+    device: Annotated[Literal["auto", "cpu", "cuda"], Folded] = "auto"
+    threads: Annotated[Count, Field(le=256)] = 1
+    env: EnvConfig = EnvConfig()
+    policy: PolicyConfig = PolicyConfig()
+    ppo: PPOConfig = PPOConfig()
+    planner: PlannerConfig = PlannerConfig()
+    validation: ValidationConfig = ValidationConfig()
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.steps is None and self.minutes is None:
+            raise ValueError("give steps, minutes or both, so that the run ends")
+        if self.policy.name == "move-scorer" and self.env.observation != "board":
+            raise ValueError("the move-scorer policy needs env.observation: board")
+        return self
