@@ -43,12 +43,11 @@ def pack_network(weights: Weights) -> Array:
 
 
 @compiled
-def evaluate(table: Table, network: Record) -> tuple[float, float]:
+def evaluate(table: Table, network: Record, memos: Array, summary: Array) -> tuple[float, float]:
     """The worth of playing on from here and of dealing now, both as log-odds."""
-    summary = scratch(SUMMARY_SIZE, np.float32)
     wide, narrow = scratch(WIDE, np.float32), scratch(NARROW, np.float32)
     values = scratch(OUTPUTS, np.float32)
-    summarise(table, summary)
+    summarise(table, memos, summary)
     add_weighted_rows(wide, summary, network.first)
     _activate(wide, network.first_bias)
     add_weighted_rows(narrow, wide, network.second)

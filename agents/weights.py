@@ -50,7 +50,13 @@ class Weights:
                 text = (file.metadata() or {}).get(_NOTE)
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             note = json.loads(text or "null")
-        except (safetensors.SafetensorError, OSError, ValueError, TypeError, RecursionError) as error:
+        except (
+            safetensors.SafetensorError,
+            OSError,
+            ValueError,
+            TypeError,
+            RecursionError,
+        ) as error:
             raise InputError(f"{path} is cut off, damaged or not safetensors: {error}") from None
         if not isinstance(note, dict):
             raise InputError(f"{path} does not hold solitaire-gym weights")
@@ -75,9 +81,18 @@ class Weights:
             )
         return cls.load(path)
 
+    @classmethod
+    def find(cls, source: PathLike, algorithm: str) -> "Weights":
+        """A run folder, a weights file, or `shipped:VARIANT`."""
+        if isinstance(source, str) and source.lower().startswith("shipped:"):
+            return cls.shipped(algorithm, find_variant(source.partition(":")[2]))
+        return cls.load(source)
+
     def require(self, variant: Variant) -> "Weights":
         if self.variant != variant:
-            raise InputError(f"{self.source} was trained for {self.variant.name}, not {variant.name}")
+            raise InputError(
+                f"{self.source} was trained for {self.variant.name}, not {variant.name}"
+            )
         return self
 
     def tensor(self, name: str, *shape: int | None) -> Array:
@@ -86,7 +101,9 @@ class Weights:
         if (
             found is None
             or found.ndim != len(shape)
-            or any(size not in (None, actual) for size, actual in zip(shape, found.shape, strict=True))
+            or any(
+                size not in (None, actual) for size, actual in zip(shape, found.shape, strict=True)
+            )
         ):
             raise InputError(f"{self.source} is damaged: {name} is missing or has the wrong shape")
         return found.astype(np.float32)

@@ -46,7 +46,9 @@ class Batch:
         self.action_count = action_count(options.variant)
         remembered = options.max_steps + 1 if options.mask_repeats else 0
         if size * remembered > MAX_HISTORY:
-            raise InputError(f"with mask_repeats, num_envs * max_steps must be below {MAX_HISTORY:,}")
+            raise InputError(
+                f"with mask_repeats, num_envs * max_steps must be below {MAX_HISTORY:,}"
+            )
         self.histories = np.zeros((size, remembered), np.uint64)
         self.episodes = np.zeros(size, EPISODE)
         self.episodes["table"] = blank_tables(options.variant)

@@ -96,8 +96,10 @@ def _is_deal_word(word: str) -> bool:
 
 def _from_words(variant: Variant, text: str) -> Iterator[DealId]:
     # As lists of deals, "1,000" is suspect and "100,200,300" is not.
-    if _THOUSANDS.fullmatch(bare := text.strip(" \t\n\"")) and (",0" in bare or '"' in text):
-        raise InputError(f"{quote(bare)} is ambiguous: write one number, or put spaces after commas")
+    if _THOUSANDS.fullmatch(bare := text.strip(' \t\n"')) and (",0" in bare or '"' in text):
+        raise InputError(
+            f"{quote(bare)} is ambiguous: write one number, or put spaces after commas"
+        )
     for word in _words(text):
         if span := _SPAN.fullmatch(word):
             prefix = span[1] or ""

@@ -11,7 +11,16 @@ from solitaire_gym.envs.engine.deals import deal, random_deal_number
 from solitaire_gym.envs.engine.hashing import GOLDEN, fingerprint, mix
 from solitaire_gym.envs.engine.intrinsics import copy_bytes, scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
-from solitaire_gym.envs.engine.table import HOME, TABLE, WASTE, Array, Record, Table, card_at, height
+from solitaire_gym.envs.engine.table import (
+    HOME,
+    TABLE,
+    WASTE,
+    Array,
+    Record,
+    Table,
+    card_at,
+    height,
+)
 from solitaire_gym.envs.flat import write_flat
 from solitaire_gym.envs.rewards import illegal_reward, play_for_reward
 
@@ -30,6 +39,7 @@ EPISODE = np.dtype(
         ("idle", np.int32),  # Steps since the last irreversible event.
         ("patience", np.int32),
         ("max_steps", np.int32),
+        ("last_move", np.int16),
         ("reward", np.int8),
         ("reveal", np.bool_),
         ("mask_repeats", np.bool_),
@@ -141,6 +151,7 @@ def _act(episode: Record, action: int) -> tuple[float, bool]:
         return illegal_reward(episode.reward), True
     table = episode.table
     move, home = move_of(table, action), height(table, HOME)
+    episode.last_move = move
     irreversible = _is_irreversible(table, move)
     reward = play_for_reward(table, move, episode.reward)
     if irreversible or height(table, HOME) != home:

@@ -5,7 +5,7 @@ import io
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -123,6 +123,16 @@ def check_writable(path: PathLike) -> Path:
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return path
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[object] = ()) -> None:
+    """Refuse outputs that cannot be written, or that would replace an input or each other."""
+    named = (os.path.expanduser(each) for each in inputs if isinstance(each, str | os.PathLike))  # noqa: PTH111
+    taken = {os.path.realpath(path) for path in named if os.path.isfile(path)}  # noqa: PTH113
+    for output in filter(None, outputs):
+        if (path := os.path.realpath(check_writable(output))) in taken:
+            raise InputError(f"{output} is already used for another input or output")
+        taken.add(path)
 
 
 @contextmanager

@@ -9,9 +9,10 @@ import numpy as np
 from solitaire_gym.envs.batch import Batch
 from solitaire_gym.envs.engine.errors import IllegalMoveError, InputError, quote, unknown
 from solitaire_gym.envs.engine.game import Game
-from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.moves import Move, to_move
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.episodes import ENDS, STEP_LIMIT, WON, step_game
+from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.episodes import ENDS, NO_DEAL, STEP_LIMIT, WON, step_game
 from solitaire_gym.envs.options import EnvOptions
 from solitaire_gym.envs.text import position_text
 from solitaire_gym.envs.translation import actions_for, move_for
@@ -32,12 +33,20 @@ class SolitaireEnv(gymnasium.Env[Array, np.int64]):
         self._batch = Batch(checked, 1)
         self._layout = space.shape, space.dtype
         self._strict = checked.on_illegal == "raise"
-        self._deal = -1
+        self._counted = checked.variant.family == SPIDER
+        self._deal = NO_DEAL
 
     @property
     def game(self) -> Game:
         """A copy of the game as it stands. It shows the hidden cards."""
         return self._batch.game(0)
+
+    @property
+    def last_move(self) -> Move | None:
+        """The move that the latest legal action made."""
+        if self._batch.episodes["table"]["moves"][0] == 0:
+            return None
+        return to_move(int(self._batch.episodes["last_move"][0]), self._counted)
 
     def action_masks(self) -> Array:
         mask: Array = self._batch.masks()[0]

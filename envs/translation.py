@@ -1,5 +1,7 @@
 """Between a `Game`'s moves and the envs' actions, with every input checked."""
 
+from collections.abc import Iterable
+
 from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine.errors import IllegalMoveError
 from solitaire_gym.envs.engine.game import Game, packed_moves, tables_of
@@ -33,3 +35,12 @@ def actions_for(game: Game, move: Move | str) -> list[int]:
     split, halfway = Move(move.source, stopover, move.count), game.copy()
     halfway.play(split)
     return actions_for(game, split) + actions_for(halfway, Move(stopover, move.target, move.count))
+
+
+def line_actions(game: Game, moves: Iterable[Move | str]) -> list[int]:
+    """The actions that make a line of moves from this position."""
+    game, actions = game.copy(), []
+    for move in moves:
+        actions += actions_for(game, move)
+        game.play(move)
+    return actions

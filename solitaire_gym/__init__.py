@@ -9,15 +9,55 @@ from solitaire_gym.envs.engine.errors import IllegalMoveError, InputError
 from solitaire_gym.envs.engine.variants import VARIANTS as _VARIANTS
 
 if TYPE_CHECKING:
+    from solitaire_gym.agents.hints import auto_complete, hint
+    from solitaire_gym.agents.loading import load_agent
+    from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
+    from solitaire_gym.agents.protocol import Agent
+    from solitaire_gym.agents.solver.search import solve
     from solitaire_gym.envs.engine.game import Game
     from solitaire_gym.envs.engine.moves import Move
+    from solitaire_gym.training.evaluation.evaluate import evaluate
+    from solitaire_gym.training.evaluation.solving import solve_deals
+    from solitaire_gym.training.export import export
+    from solitaire_gym.training.imitation import demonstrations
+    from solitaire_gym.training.run import train
+    from solitaire_gym.training.vec_env import SolitaireVecEnv
 
-__all__ = ["Game", "IllegalMoveError", "InputError", "Move"]
+__all__ = [
+    "Agent",
+    "Game",
+    "IllegalMoveError",
+    "InputError",
+    "Move",
+    "MoveScorerPolicy",
+    "SolitaireVecEnv",
+    "auto_complete",
+    "demonstrations",
+    "evaluate",
+    "export",
+    "hint",
+    "load_agent",
+    "solve",
+    "solve_deals",
+    "train",
+]
 
 # Each name loads on first use, so that importing the package loads neither Numba nor torch.
 _HOMES = {
+    "Agent": "agents.protocol",
     "Game": "envs.engine.game",
     "Move": "envs.engine.moves",
+    "MoveScorerPolicy": "agents.ppo.policy",
+    "SolitaireVecEnv": "training.vec_env",
+    "auto_complete": "agents.hints",
+    "demonstrations": "training.imitation",
+    "evaluate": "training.evaluation.evaluate",
+    "export": "training.export",
+    "hint": "agents.hints",
+    "load_agent": "agents.loading",
+    "solve": "agents.solver.search",
+    "solve_deals": "training.evaluation.solving",
+    "train": "training.run",
 }
 
 

@@ -123,7 +123,9 @@ def _plain(value: Any, name: str, keys: tuple[str, ...], lines: dict[tuple[str, 
         return [_plain(item, name, (*keys, "", ""), lines) for item in value]
     if not isinstance(value, Mapping):
         kind = next((kind for kind in (bool, int, float, str) if isinstance(value, kind)), None)
-        return os.fspath(value) if isinstance(value, os.PathLike) else kind(value) if kind else value
+        return (
+            os.fspath(value) if isinstance(value, os.PathLike) else kind(value) if kind else value
+        )
     section: dict[str, Any] = {}
     marks = getattr(getattr(value, "lc", None), "data", None) or {}
     for key, item in value.items():

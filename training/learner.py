@@ -8,7 +8,7 @@ import torch
 from solitaire_gym.envs.deal_sets import Deal
 
 
-class Lesson(NamedTuple):
+class Round(NamedTuple):
     """One round of playing and learning."""
 
     steps: int
@@ -24,7 +24,10 @@ class Learner(Protocol):
     @property
     def optimizer(self) -> torch.optim.Optimizer: ...
 
-    def learn(self, progress: float) -> Lesson:
+    def warm_up(self) -> None:
+        """Load the compiled code, so that a run's clock does not count it."""
+
+    def learn(self, progress: float) -> Round:
         """Do one round, with the schedules at `progress`, from 0 to 1."""
 
     def count_wins(self, deals: Sequence[Deal]) -> int:

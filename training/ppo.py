@@ -15,7 +15,7 @@ from solitaire_gym.envs.deal_sets import Deal
 from solitaire_gym.envs.episodes import PLAYING, WON
 from solitaire_gym.envs.options import EnvOptions
 from solitaire_gym.training.config import Config
-from solitaire_gym.training.learner import Lesson, between
+from solitaire_gym.training.learner import Round, between
 from solitaire_gym.training.vec_env import SolitaireVecEnv
 
 _VALIDATION_BATCH = 2048
@@ -52,7 +52,10 @@ class PPOLearner:
         self.network = self._model.policy
         self.optimizer = self._model.policy.optimizer
 
-    def learn(self, progress: float) -> Lesson:
+    def warm_up(self) -> None:
+        self.count_wins([0])
+
+    def learn(self, progress: float) -> Round:
         # The run owns the schedules: SB3's own would jump on resuming, and overshoot at the end.
         model, ppo = self._model, self._config.ppo
         rate = between(ppo.learning_rate, ppo.final_learning_rate, progress)
@@ -63,7 +66,7 @@ class PPOLearner:
         model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         measures = {name: float(model.logger.name_to_value[f"train/{name}"]) for name in _LOGGED}
         measures |= {"learning_rate": rate, "entropy_weight": model.ent_coef}
-        return Lesson(steps, list(model.ep_success_buffer), measures)
+        return Round(steps, list(model.ep_success_buffer), measures)
 
     def count_wins(self, deals: Sequence[Deal]) -> int:
         parts = range(0, len(deals), _VALIDATION_BATCH)
@@ -72,7 +75,9 @@ class PPOLearner:
     def _count_wins(self, deals: Sequence[Deal]) -> int:
         """Greedy play with repeats masked, as in `evaluate`."""
         config = self._config
-        options = EnvOptions.of(config.variant, observation=config.env.observation, mask_repeats=True)
+        options = EnvOptions.of(
+            config.variant, observation=config.env.observation, mask_repeats=True
+        )
         batch = Batch(options, len(deals))
         frame, actions = batch.start(deals), np.zeros(len(deals), np.int64)
         self.network.set_training_mode(False)

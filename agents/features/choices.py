@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
+from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
 from solitaire_gym.agents.features.summary import summarise, summary_scale
 from solitaire_gym.agents.searching import worthwhile_moves
 from solitaire_gym.envs.actions import NO_ACTION, action_count, action_of
@@ -72,10 +73,20 @@ def describe_choices(variant: Variant, boards: Array, masks: Array) -> Choices:
     masks = np.ascontiguousarray(masks, bool).reshape(len(tables), -1)
     most = np.count_nonzero(masks)
     summaries = np.empty((len(tables), SUMMARY_SIZE), np.float32)
-    rows = np.empty((most, MOVE_SIZE), np.float32), np.empty(most, np.int64), np.empty(most, np.int64)
+    rows = (
+        np.empty((most, MOVE_SIZE), np.float32),
+        np.empty(most, np.int64),
+        np.empty(most, np.int64),
+    )
     count = _describe(tables, masks, summaries, *rows)
     summaries *= summary_scale(variant)
     return Choices(summaries, *(array[:count] for array in rows))
+
+
+def best_action(actions: Array, scores: Array) -> int:
+    if len(actions) == 0:
+        raise InputError("the mask allows no action: the game is over")
+    return int(actions[scores.argmax()])
 
 
 @compiled
@@ -83,9 +94,10 @@ def _describe(
     tables: Array, masks: Array, summaries: Array, rows: Array, positions: Array, actions: Array
 ) -> int:
     moves, after, count = scratch(MAX_MOVES, np.int16), scratch(1, TABLE), 0
+    memos = scratch(MEMO_SIZE, MEMO)
     for position in range(len(tables)):
         table, summary = tables[position], summaries[position]
-        summarise(table, summary)
+        summarise(table, memos, summary)
         found = _allowed(table, masks[position], moves, worthwhile_moves(table, False, moves))
         if found == 0:
             found = _allowed(table, masks[position], moves, rules.legal_moves(table, moves))
@@ -99,7 +111,7 @@ def _describe(
                 continue
             after[0] = table
             rules.play(after[0], move)
-            summarise(after[0], row)
+            summarise(after[0], memos, row)
             for feature in range(SUMMARY_SIZE):
                 row[feature] -= summary[feature]
             _state_facts(table, move, row)

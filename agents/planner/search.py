@@ -1,13 +1,17 @@
 """A best-first search of the visible position, for the best place to meet a hidden card.
 
 Until a card is turned or dealt the game holds no chance. A line ends at a *stop*: a win, a move
-that turns a card, or a deal. The network values the stops, and the line to the best one is played.
+that turns a card, a deal, or a position with more achieved than at the start, from which to think
+again. The network values the stops, and the line to the best one is played.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from solitaire_gym.agents.features.layout import SUMMARY_SIZE
+from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
+from solitaire_gym.agents.features.summary import achievement, situation
 from solitaire_gym.agents.searching import add_if_new, new_seen_set, worthwhile_moves
 from solitaire_gym.agents.value import evaluate
 from solitaire_gym.envs.engine import rules, spider
@@ -17,10 +21,8 @@ from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.table import (
-    HOME,
     STOCK,
     TABLE,
-    WASTE,
     Array,
     Record,
     Table,
@@ -29,19 +31,24 @@ from solitaire_gym.envs.engine.table import (
 )
 from solitaire_gym.envs.engine.variants import SPIDER
 
-OVERTIME = 8
-"""A search that has found no stop, as at the end of a game, may take this many times its budget."""
+OVERTIME = 4
+"""A search that has found no stop at all may take this many times its budget."""
+# These three are in log-odds of the network's value.
 MOVE_COST = 0.001
-"""In log-odds: of two equal lines, the shorter wins."""
+"""Of two equal stops, the nearer is better."""
+DEPTH_PENALTY = 0.006
+CROWDING_PENALTY = 0.04
+"""Times the log of how often a situation was met. It keeps reversible shuffles from taking over."""
 CERTAIN = 30.0
 NOWHERE = -1
+_SITUATIONS = 4096
 
 NODE = np.dtype(
     [
         ("table", TABLE),
         ("parent", np.int32),
+        ("depth", np.int32),
         ("move", np.int16),
-        ("depth", np.int16),
     ],
     align=True,
 )
@@ -52,31 +59,35 @@ class Workspace(NamedTuple):
     nodes: Array
     heap: Array
     seen: Array
-    tune: Array
+    memos: Array
+    line: Array
 
 
 def new_workspace(budget: int) -> Workspace:
     capacity = OVERTIME * budget + MAX_MOVES
-    return Workspace(np.zeros(capacity, NODE), np.zeros(capacity, _ENTRY), new_seen_set(capacity), np.zeros(8))
+    return Workspace(
+        np.zeros(capacity, NODE),
+        np.zeros(capacity, _ENTRY),
+        new_seen_set(capacity),
+        np.zeros(MEMO_SIZE, MEMO),
+        np.zeros(capacity, np.int16),
+    )
 
 
 @compiled
 def search(root: Table, network: Record, budget: int, space: Workspace) -> tuple[int, bool, float]:
-    """Returns the best stop's node, whether to deal there, and its value.
-
-    With no stop in reach, the node is the best one that made lasting progress, or NOWHERE.
-    """
+    """Returns the best stop's node or NOWHERE, whether to deal there, and its value."""
     nodes, heap, seen = space.nodes, space.heap, space.seen
-    moves = scratch(MAX_MOVES, np.int16)
+    moves, summary = scratch(MAX_MOVES, np.int16), scratch(SUMMARY_SIZE, np.float32)
+    crowds = scratch(_SITUATIONS, np.float32)
     for slot in range(len(seen)):
         seen[slot] = 0
     nodes[0].table = root
     nodes[0].parent, nodes[0].depth = NOWHERE, 0
     add_if_new(seen, fingerprint(root, False, 0))
-    best, deals, best_value = NOWHERE, False, -np.inf
-    if _can_deal(root):
-        best, deals, best_value = 0, True, evaluate(root, network)[1]
-    fallback, fallback_value = NOWHERE, -np.inf
+    _, dealing = evaluate(root, network, space.memos, summary)
+    achieved = achievement(root, summary)
+    best, deals, best_value = (0, True, dealing) if _can_deal(root) else (NOWHERE, False, -np.inf)
 
     count, waiting = 1, _push(heap, 0, 0.0, 0)
     while waiting > 0 and count < (budget if best != NOWHERE else OVERTIME * budget):
@@ -94,24 +105,27 @@ def search(root: Table, network: Record, budget: int, space: Workspace) -> tuple
             node.parent, node.move, node.depth = parent, move, nodes[parent].depth + 1
             if rules.is_won(table):
                 return count, False, CERTAIN
-            playing_on, dealing = evaluate(table, network)
-            cost = MOVE_COST * node.depth
-            if _turned_a_card(table, move):
-                if playing_on - cost > best_value:
-                    best, deals, best_value = count, False, playing_on - cost
-            else:
-                waiting = _push(heap, waiting, playing_on - space.tune[0] * node.depth + space.tune[1] * (dealing - playing_on), count)
+            playing_on, dealing = evaluate(table, network, space.memos, summary)
+            cost, turned = MOVE_COST * node.depth, _turned_a_card(table, move)
+            if playing_on - cost > best_value and (
+                turned or achievement(table, summary) > achieved
+            ):
+                best, deals, best_value = count, False, playing_on - cost
+            if not turned:
                 if dealing - cost > best_value and _can_deal(table):
                     best, deals, best_value = count, True, dealing - cost
-                if playing_on - cost > fallback_value and _made_progress(root, table):
-                    fallback, fallback_value = count, playing_on - cost
+                crowd = situation(table, summary) % _SITUATIONS
+                crowds[crowd] += 1
+                penalty = DEPTH_PENALTY * node.depth + CROWDING_PENALTY * np.log(crowds[crowd])
+                waiting = _push(heap, waiting, playing_on - penalty, count)
             count += 1
-    return (best, deals, best_value) if best != NOWHERE else (fallback, False, fallback_value)
+    return best, deals, best_value
 
 
 @compiled
-def line_to(nodes: Array, stop: int, deals: bool, line: Array) -> int:
-    """Write the moves from the root to a stop, and return their number."""
+def line_to(space: Workspace, stop: int, deals: bool) -> int:
+    """Write the moves from the root to a stop into `space.line`, and return their number."""
+    nodes, line = space.nodes, space.line
     length = nodes[stop].depth
     for index in range(length - 1, -1, -1):
         line[index] = nodes[stop].move
@@ -135,11 +149,6 @@ def _turned_a_card(table: Table, move: int) -> bool:
 @inlined
 def _shows_blank(table: Table, pile: int) -> bool:
     return height(table, pile) > 0 and top_card(table, pile) == NO_CARD
-
-
-@inlined
-def _made_progress(root: Table, table: Table) -> bool:
-    return height(table, HOME) > height(root, HOME) or height(table, WASTE) < height(root, WASTE)
 
 
 @inlined

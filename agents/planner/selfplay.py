@@ -33,7 +33,6 @@ def play_and_learn(
     network: Record,
     budget: int,
     space: Workspace,
-    line: Array,
     win_weight: float,
     trace: float,
     lessons: Array,
@@ -54,16 +53,16 @@ def play_and_learn(
         luck = np.int64(fingerprint(table, True, 0) >> np.uint64(1))
         for _ in range(luck % (space.nodes[stop].depth + 1) + (not deals)):
             on_the_way = max(space.nodes[on_the_way].parent, 0)
-        summarise(space.nodes[on_the_way].table, lessons[count].summary)
-        summarise(space.nodes[stop].table, lessons[count + 1].summary)
+        summarise(space.nodes[on_the_way].table, space.memos, lessons[count].summary)
+        summarise(space.nodes[stop].table, space.memos, lessons[count + 1].summary)
         lessons[count].output = PLAYING_ON
         lessons[count + 1].output = DEALING if deals else PLAYING_ON
         lessons[count].target = 1 / (1 + np.exp(-value))
         count += 2
-        for index in range(line_to(space.nodes, stop, deals, line)):
-            rules.play(table, line[index])
+        for index in range(line_to(space, stop, deals)):
+            rules.play(table, space.line[index])
 
-    outcome = win_weight * rules.is_won(table) + (1 - win_weight) * _progress(table)
+    outcome = win_weight * rules.is_won(table) + (1 - win_weight) * _progress(table, space.memos)
     for index in range(count - 2, -1, -2):
         lessons[index + 1].target = outcome
         outcome = trace * outcome + (1 - trace) * lessons[index].target
@@ -72,12 +71,12 @@ def play_and_learn(
 
 
 @inlined
-def _progress(table: Table) -> float:
+def _progress(table: Table, memos: Array) -> float:
     """How far a game got, from 0 to 1. It guides learning while wins are rare."""
     if table.family != SPIDER:
         stock = 68
         return (height(table, HOME) + max(stock - height(table, WASTE), 0)) / (DECK_SIZE + stock)
     summary, hidden, links = scratch(SUMMARY_SIZE, np.float32), 44, 96
-    summarise(table, summary)
+    summarise(table, memos, summary)
     turned = max(1 - summary[spider_features.HIDDEN] / hidden, 0)
     return float(turned + summary[spider_features.SUIT_LINKS] / links) / 2

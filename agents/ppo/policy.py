@@ -60,7 +60,11 @@ class MoveScorerPolicy(MaskableActorCriticPolicy):
         log_probs, actions, values = self._judge(obs, action_masks)
         noise = 0 if deterministic else torch.empty_like(log_probs).exponential_().log()
         chosen = (log_probs - noise).argmax(1, keepdim=True)  # The Gumbel-max way to sample.
-        return actions.gather(1, chosen)[:, 0].clamp(min=0), values, log_probs.gather(1, chosen)[:, 0]
+        return (
+            actions.gather(1, chosen)[:, 0].clamp(min=0),
+            values,
+            log_probs.gather(1, chosen)[:, 0],
+        )
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
@@ -95,7 +99,9 @@ class MoveScorerPolicy(MaskableActorCriticPolicy):
         scores = self.scorer(torch.addmm(context, moves, self.move.weight.T))[:, 0]
 
         places, actions = _padded(choices)
-        logits = scores.new_full((actions.size,), _NEVER).index_copy(0, self._tensor(places), scores)
+        logits = scores.new_full((actions.size,), _NEVER).index_copy(
+            0, self._tensor(places), scores
+        )
         log_probs = logits.view(actions.shape).log_softmax(1)
         return log_probs, self._tensor(actions), self.critic(summaries)
 

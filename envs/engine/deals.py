@@ -10,8 +10,8 @@ from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, face_of
 from solitaire_gym.envs.engine.compiled import compiled, inlined
 from solitaire_gym.envs.engine.errors import InputError, quote, whole_number
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
-from solitaire_gym.envs.engine.pysol import pysol_position
 from solitaire_gym.envs.engine.positions import table_from_dict
+from solitaire_gym.envs.engine.pysol import pysol_position
 from solitaire_gym.envs.engine.table import CHUNK, STOCK, Array, Table, blank_tables
 from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant
 

@@ -17,21 +17,26 @@ def mix(word: np.uint64) -> np.uint64:
     return word ^ word >> np.uint64(31)
 
 
+@inlined
+def pile_fingerprint(table: Table, pile: int, salt: int) -> np.uint64:
+    """The pile is read eight cards at a time, shifting out what lies past its end."""
+    first, end = table.start[pile], table.start[pile + 1]
+    word = np.uint64(salt << 8 | end - first) * GOLDEN
+    for index in range(first, end, 8):
+        excess = np.uint64(8 * max(index + 8 - end, 0))
+        word = mix(word ^ load_word(table.cards, index) << excess)
+    return word
+
+
 @compiled
 def fingerprint(table: Table, piles_differ: bool, salt: int) -> np.uint64:
     """64 bits, never all zero, that tell apart the positions of one game.
 
-    It is a sum over the piles, so their order counts only when `piles_differ`. Each pile is read
-    eight cards at a time, shifting out what lies past its end. Another `salt` gives an
-    independent fingerprint.
+    It is a sum over the piles, so their order counts only when `piles_differ`. Another `salt`
+    gives an independent fingerprint.
     """
     total = np.uint64(height(table, STOCK))
     for pile in range(WASTE + 1):
-        first, end = table.start[pile], table.start[pile + 1]
         place = pile + 1 if piles_differ or pile == WASTE else 0
-        word = np.uint64(salt << 16 | place << 8 | end - first) * GOLDEN
-        for index in range(first, end, 8):
-            excess = np.uint64(8 * max(index + 8 - end, 0))
-            word = mix(word ^ load_word(table.cards, index) << excess)
-        total += word
+        total += pile_fingerprint(table, pile, salt << 8 | place)
     return max(total, np.uint64(1))

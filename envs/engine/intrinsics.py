@@ -105,7 +105,9 @@ def _add_weighted_rows(_: Any, total: Any, weights: Any, rows: Any) -> Any:
                 row = builder.gep(matrix, [builder.mul(index, size(width))])
                 row = builder.load(builder.bitcast(row, vector.as_pointer()), align=4)
                 term = builder.fmul(spread, row, flags=["contract"])
-                builder.store(builder.fadd(builder.load(partial), term, flags=["contract"]), partial)
+                builder.store(
+                    builder.fadd(builder.load(partial), term, flags=["contract"]), partial
+                )
         builder.store(reduce(builder.fadd, map(builder.load, sums)), out, align=4)
 
     return types.void(total, weights, rows), generate

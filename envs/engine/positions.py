@@ -51,7 +51,10 @@ def table_from_dict(position: object) -> Array:
         _cards(f"pile {number}", pile)
         for number, pile in enumerate(_list("tableau", fields["tableau"], variant.piles))
     ]
-    stock, waste = _cards("stock", fields.get("stock", [])), _cards("waste", fields.get("waste", []))
+    stock, waste = (
+        _cards("stock", fields.get("stock", [])),
+        _cards("waste", fields.get("waste", [])),
+    )
     foundations = _foundations(fields.get("foundations", {}))
     held = Counter(card for pile in [*tableau, stock, waste] for card in pile)
 
@@ -129,7 +132,9 @@ def _foundations(value: object) -> list[list[int]]:
     for key, pair in value.items():
         suit = suit_letters(str(key))
         if suit not in list(SUITS) or suit in heights:
-            raise InputError(f"foundations: {quote(key)} is not a suit from {SUITS}, or is repeated")
+            raise InputError(
+                f"foundations: {quote(key)} is not a suit from {SUITS}, or is repeated"
+            )
         name = f"the foundations of {suit}"
         pair = [whole_number(f"each of {name}", built, 0, KING) for built in _list(name, pair, 2)]
         heights[suit] = sorted(pair, reverse=True)

@@ -1,0 +1,57 @@
+"""A fair heuristic: players' advice as one weight for each feature of a move."""
+
+import numpy as np
+
+from solitaire_gym.agents.features import choices, maria, spider
+from solitaire_gym.agents.features.choices import MOVE_SIZE, best_action, describe_choices
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant
+
+# A deal is worth this much, so a move that gains less is not made.
+_EFFORT = 0.5
+_WORTH = {
+    SPIDER: {
+        spider.HIDDEN: -4.0,
+        spider.SUIT_LINKS: 4.0,
+        spider.RUN_SQUARES: 0.3,
+        spider.GAPS: -2.5,
+        spider.INVERSIONS: -2.5,
+        spider.EMPTY_AT_LEAST: 3.0,
+        spider.EMPTY_AT_LEAST + 1: 3.0,
+        spider.EMPTY_AT_LEAST + 2: 3.0,
+        spider.RUNS_REMOVED: 10.0,
+        spider.SUIT_JOINS: 1.5,
+        spider.RANK_JOINS: 0.7,
+        spider.EASIEST_CLEARS: 0.7,
+        choices.HEAD_RANK: 0.3,
+    },
+    MARIA: {
+        maria.CARDS_HOME: 3.0,
+        maria.WASTE_SIZE: -3.0,
+        maria.BREAKS: -2.5,
+        maria.OVER_LOWER: -0.3,
+        maria.EMPTY_AT_LEAST: 3.0,
+        maria.EMPTY_AT_LEAST + 1: 2.0,
+        maria.EMPTY_AT_LEAST + 2: 2.0,
+        maria.EMPTY_AT_LEAST + 3: 1.0,
+        maria.WANTED_IN_PILES: 2.0,
+        maria.WANTED_IN_WASTE: 2.0,
+        maria.JOINS: 0.5,
+        maria.ORDERED_ROOM: 0.7,
+        choices.TARGET_HEIGHT: -0.3,
+    },
+}
+
+
+class GreedyAgent:
+    observation = "board"
+
+    def __init__(self, variant: Variant) -> None:
+        self._variant, self._worth = variant, np.zeros(MOVE_SIZE, np.float32)
+        for feature, worth in _WORTH[variant.family].items():
+            self._worth[feature] = worth
+        self._worth[choices.DEALS] = _EFFORT
+
+    def act(self, observation: Array, mask: Array) -> int:
+        offered = describe_choices(self._variant, observation, mask)
+        return best_action(offered.actions, offered.moves @ self._worth)

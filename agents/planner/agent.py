@@ -1,0 +1,65 @@
+"""The planner as a fair agent."""
+
+from collections import deque
+
+from solitaire_gym.agents.greedy import GreedyAgent
+from solitaire_gym.agents.planner.search import NOWHERE, line_to, new_workspace, search
+from solitaire_gym.agents.value import pack_network
+from solitaire_gym.agents.weights import Weights
+from solitaire_gym.envs.actions import action_of
+from solitaire_gym.envs.board import visible_tables
+from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.errors import whole_number
+from solitaire_gym.envs.engine.hashing import fingerprint
+from solitaire_gym.envs.engine.table import Array
+
+DEFAULT_NODES = {"spider1": 1000, "spider2": 5000, "spider4": 10_000}
+MARIA_NODES = 2000
+MAX_NODES = 1_000_000
+
+
+class PlannerAgent:
+    """Searches `nodes` positions each time that it needs a new line. It uses no chance."""
+
+    observation = "board"
+
+    def __init__(self, weights: Weights, nodes: int | None = None) -> None:
+        self._variant = variant = weights.variant
+        nodes = DEFAULT_NODES.get(variant.name, MARIA_NODES) if nodes is None else nodes
+        self._nodes = whole_number("the planner's nodes", nodes, 1, MAX_NODES)
+        self._network, self._space = pack_network(weights), new_workspace(self._nodes)
+        self._fallback = GreedyAgent(variant)
+        self.reset(0)
+
+    def reset(self, seed: int) -> None:
+        self._plan: deque[tuple[int, int]] = deque()
+        """The actions to come, each with the fingerprint of the position that it is meant for."""
+        self._hopeless_at: bytes | None = None
+
+    def act(self, observation: Array, mask: Array) -> int:
+        tables = visible_tables(self._variant, observation)
+        if not self._plan or self._plan[0][0] != _key(tables):
+            self._think(tables)
+        if self._plan and len(mask) > self._plan[0][1] and mask[self._plan[0][1]]:
+            return self._plan.popleft()[1]
+        self._plan.clear()
+        return self._fallback.act(observation, mask)
+
+    def _think(self, tables: Array) -> None:
+        self._plan.clear()
+        # After a search that found nothing, merely shuffling the same cards deserves no other.
+        cards = bytes(sorted(tables["cards"][0].tolist()))
+        if cards == self._hopeless_at:
+            return
+        stop, deals, _ = search(tables[0], self._network[0], self._nodes, self._space)
+        if stop == NOWHERE:
+            self._hopeless_at = cards
+            return
+        tables = tables.copy()
+        for move in self._space.line[: line_to(self._space, stop, deals)].tolist():
+            self._plan.append((_key(tables), action_of(tables[0], move)))
+            rules.play(tables[0], move)
+
+
+def _key(tables: Array) -> int:
+    return int(fingerprint(tables[0], True, 0))

@@ -1,0 +1,88 @@
+"""The solver: ever wider beams, until one wins, one proves the game lost, or the budget ends."""
+
+import time
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from solitaire_gym.agents.solver.beam import Beam, OutOfMemory, Shape
+from solitaire_gym.agents.solver.limits import Budget, Limits, OutOfBudget
+from solitaire_gym.agents.solver.scores import scorers
+from solitaire_gym.agents.solver.shorten import shorten
+from solitaire_gym.envs.engine.errors import InputError, quote
+from solitaire_gym.envs.engine.game import Game, tables_of
+from solitaire_gym.envs.engine.moves import Move, to_move
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import MARIA, SPIDER, find_variant
+from solitaire_gym.envs.options import STEP_LIMIT
+
+Verdict = Literal["winnable", "unwinnable", "unknown"]
+
+SHAPES = {SPIDER: Shape(15, 60, 50), MARIA: Shape(3, 20, 10)}
+GROWTH = 3
+
+
+@dataclass(frozen=True)
+class Solution:
+    verdict: Verdict
+    moves: tuple[Move, ...]
+    """The winning line, if there is one."""
+    nodes: int
+    seconds: float
+
+
+def solve(
+    game: Game, *, seconds: float | None = None, max_nodes: int | None = None, megabytes: int = 512
+) -> Solution:
+    """Search for a win from any position, seeing every card.
+
+    With neither `seconds` nor `max_nodes` it takes up to ten seconds. With `max_nodes` alone the
+    result is reproducible. `megabytes` bounds the memory of the search.
+    """
+    if not isinstance(game, Game):
+        raise InputError(f"solve needs a Game, not {quote(game)}")
+    limits, variant = Limits(seconds, max_nodes, megabytes), find_variant(game.variant)
+    warm_up(variant.name)
+    budget = Budget(limits)
+    verdict, line = (
+        ("winnable", []) if game.won else _widen(tables_of(game), scorers(variant), budget)
+    )
+    moves = tuple(to_move(move, variant.family == SPIDER) for move in line)
+    return Solution(verdict, moves, budget.nodes, time.perf_counter() - budget.started)
+
+
+@cache
+def warm_up(name: str) -> None:
+    """Load or compile the search, so that no deal's time limit pays for it."""
+    root, variant = tables_of(Game.deal(name, 0)), find_variant(name)
+    _widen(root, scorers(variant), Budget(Limits(max_nodes=1000)))
+    shorten(root, [])
+
+
+def _widen(root: Array, score: tuple[Array, Array], budget: Budget) -> tuple[Verdict, list[int]]:
+    shape = SHAPES[root["family"][0]]
+    width, too_wide, salt, exhausted = shape.first_width, 2**40, 0, False
+    try:
+        while width > 0:
+            beam, before, salt = Beam(score, shape, width, salt, budget), budget.nodes, salt + 1
+            try:
+                line = beam.run(root)
+            except OutOfMemory:
+                width, too_wide = width // 2, width
+                continue
+            if line is not None and len(line := shorten(root, line)) <= STEP_LIMIT:
+                return "winnable", line
+            if line is None and beam.exhaustive:
+                # A clash of fingerprints could hide a position, so a second pass with other
+                # fingerprints must agree.
+                if exhausted:
+                    return "unwinnable", []
+                exhausted = True
+                continue
+            affordable = int(0.9 * width * budget.nodes_left / max(budget.nodes - before, 1))
+            wider = min(GROWTH * width, max(affordable, width + 1))
+            # At the memory limit, a somewhat narrower pass still takes another path.
+            width = wider if wider < too_wide else width * 9 // 10
+    except OutOfBudget:
+        pass
+    return "unknown", []

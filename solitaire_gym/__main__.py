@@ -1,0 +1,3 @@
+from solitaire_gym.cli import main
+
+main()

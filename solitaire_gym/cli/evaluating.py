@@ -1,0 +1,100 @@
+"""The commands that measure agents."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from solitaire_gym.cli.arguments import (
+    Deals,
+    Jobs,
+    MaxNodes,
+    Megabytes,
+    Records,
+    Seconds,
+    Summary,
+    Variant,
+    count,
+)
+
+
+def evaluate(
+    variant: Variant,
+    agent: Annotated[
+        list[str],
+        typer.Option(
+            help="random, greedy, ppo, planner, solver, a run folder or module:name. Repeatable."
+        ),
+    ],
+    deals: Deals,
+    records: Records = None,
+    summary_file: Summary = None,
+    seconds: Seconds = None,
+    max_nodes: MaxNodes = None,
+    megabytes: Megabytes = 512,
+    planner_nodes: Annotated[
+        int | None,
+        typer.Option(parser=count, metavar="N", help="The planner's nodes for a search."),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="For agents that use chance.")] = 0,
+    jobs: Jobs = 1,
+) -> None:
+    """Play agents on the same deals, and compare their win rates."""
+    from rich.console import Console
+
+    from solitaire_gym.envs.files import check_outputs, write_file
+    from solitaire_gym.training.evaluation.evaluate import evaluate
+    from solitaire_gym.training.evaluation.tables import evaluation_tables
+
+    check_outputs([records, summary_file], inputs=[deals, *agent])
+    summary = evaluate(
+        variant,
+        agent,
+        deals,
+        records=records,
+        seconds=seconds,
+        max_nodes=max_nodes,
+        megabytes=megabytes,
+        planner_nodes=planner_nodes,
+        seed=seed,
+        jobs=jobs,
+        progress=True,
+    )
+    Console().print(evaluation_tables(summary))
+    if summary_file:
+        write_file(summary_file, json.dumps(summary, indent=2))
+
+
+def solve(
+    variant: Variant,
+    deals: Deals,
+    seconds: Seconds = None,
+    max_nodes: MaxNodes = None,
+    megabytes: Megabytes = 512,
+    records: Records = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with --records.")] = False,
+    summary_file: Summary = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Run the solver, which sees every card. With no limit given, a deal gets ten seconds."""
+    from rich.console import Console
+
+    from solitaire_gym.envs.files import check_outputs, write_file
+    from solitaire_gym.training.evaluation.solving import solve_deals
+    from solitaire_gym.training.evaluation.tables import solver_tables
+
+    check_outputs([records, summary_file], inputs=[deals])
+    summary = solve_deals(
+        variant,
+        deals,
+        records=records,
+        resume=resume,
+        seconds=seconds,
+        max_nodes=max_nodes,
+        megabytes=megabytes,
+        jobs=jobs,
+        progress=True,
+    )
+    Console().print(solver_tables(summary))
+    if summary_file:
+        write_file(summary_file, json.dumps(summary, indent=2))

@@ -1,0 +1,95 @@
+"""Summaries as tables for the terminal. Names are shown as plain text, never as markup."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+
+def percent(share: Mapping[str, Any]) -> str:
+    return f"{share['rate']:.1%} ({share['low']:.1%} to {share['high']:.1%})"
+
+
+def printable(text: object) -> str:
+    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in str(text))
+
+
+def evaluation_tables(summary: Mapping[str, Any]) -> Group:
+    agents = summary["agents"]
+    label = {
+        name: name + (" (sees all cards)" if agent["sees_all"] else "")
+        for name, agent in agents.items()
+    }
+    wins = _table(
+        f"{summary['variant']}, {summary['deals']:,} deals",
+        ["Agent", "Wins", "Win rate (95% interval)", "Of solver's wins"],
+        (
+            [
+                label[name],
+                f"{agent['wins']['count']:,}",
+                percent(agent["wins"]),
+                f"{agent['of_solver_wins']['rate']:.1%}" if agent["of_solver_wins"] else "-",
+            ]
+            for name, agent in agents.items()
+        ),
+    )
+    games = _table(
+        "Means for a game, and how losses ended",
+        ["Agent", "Score", "Moves", "Seconds", "Losses"],
+        (
+            [
+                label[name],
+                f"{agent['mean_score']:.1f}",
+                f"{agent['mean_moves']:.1f}",
+                f"{agent['mean_seconds']:.3f}",
+                ", ".join(f"{count:,} {end}" for end, count in agent["losses"]["end"].items())
+                or "-",
+            ]
+            for name, agent in agents.items()
+        ),
+    )
+    pairs = _table(
+        "Paired differences in win rate, in points",
+        ["Agent", "Against", "Difference (95% interval)"],
+        (
+            [
+                label[pair["first"]],
+                label[pair["second"]],
+                "{:+.1f} ({:+.1f} to {:+.1f})".format(
+                    *(100 * pair[key] for key in ("difference", "low", "high"))
+                ),
+            ]
+            for pair in summary["pairs"]
+        ),
+    )
+    return Group(wins, games, *([pairs] if summary["pairs"] else []))
+
+
+def solver_tables(summary: Mapping[str, Any]) -> Group:
+    verdicts = _table(
+        f"{summary['variant']}, {summary['deals']:,} deals; the solver sees all cards",
+        ["Verdict", "Deals", "Share (95% interval)"],
+        (
+            [verdict, f"{summary[verdict]['count']:,}", percent(summary[verdict])]
+            for verdict in ("winnable", "unwinnable", "unknown")
+        ),
+    )
+    effort = (
+        f"For a deal: {summary['mean_nodes']:,.0f} nodes and {summary['mean_seconds']:.3f} s "
+        f"on average, {summary['max_seconds']:.3f} s at most."
+    )
+    if moves := summary["mean_winning_moves"]:
+        effort += f" A win takes {moves:.1f} moves."
+    return Group(verdicts, Text(effort))
+
+
+def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Group:
+    table = Table(box=box.SIMPLE_HEAD)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    return Group(Text(title, style="bold"), table)
