@@ -15,6 +15,12 @@ from solitaire_gym.envs.options import EnvOptions
 from solitaire_gym.envs.translation import move_for
 
 HINT_SECONDS = 2.0
+_REASONS = {
+    ("solver", "winnable"): "it starts a winning line, found by seeing all cards",
+    ("greedy", "unwinnable"): "the solver proved that the game cannot be won",
+    ("greedy", "unknown"): "the solver found no win within its limits",
+    ("planner", "unknown"): "it saw no hidden card",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,10 @@ class Hint:
     source: str
     """The agent that chose the move. Only "solver" has seen the hidden cards."""
     verdict: Verdict = "unknown"
+
+    @property
+    def reason(self) -> str:
+        return f"{self.source}: {_REASONS[self.source, self.verdict]}"
 
 
 def hint(

@@ -68,13 +68,13 @@ def read_json(path: PathLike) -> Iterator[tuple[int, Any]]:
         depth += line.count("{") + line.count("[") - line.count("}") - line.count("]")
         if depth <= 0 or len(pending) == 1:
             try:
-                values = _decode(path, first, "".join(pending))
+                values = decode_json(path, first, "".join(pending))
             except _UnfinishedError:
                 continue
             yield from ((first, value) for value in values)
             pending, depth, size = [], 0, 0
     if pending:
-        yield from ((first, value) for value in _decode(path, first, "".join(pending)))
+        yield from ((first, value) for value in decode_json(path, first, "".join(pending)))
 
 
 def is_comment(line: str) -> bool:
@@ -85,7 +85,8 @@ class _UnfinishedError(InputError):
     """The text ended inside a JSON value."""
 
 
-def _decode(path: PathLike, first: int, text: str) -> list[Any]:
+def decode_json(path: PathLike, first: int, text: str) -> list[Any]:
+    """The values in a text that starts on line `first` of a file."""
     text = text.rstrip()
     try:
         with at_line(path, first):

@@ -1,31 +1,33 @@
 """The Gymnasium env for one game."""
 
 import operator
-from typing import Any, ClassVar
+from typing import Any
 
 import gymnasium
 import numpy as np
 
 from solitaire_gym.envs.batch import Batch
-from solitaire_gym.envs.engine.errors import IllegalMoveError, InputError, quote, unknown
+from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, Renderer
+from solitaire_gym.envs.engine.errors import IllegalMoveError, InputError, quote
 from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.moves import Move, to_move
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import SPIDER
 from solitaire_gym.envs.episodes import ENDS, NO_DEAL, STEP_LIMIT, WON, step_game
 from solitaire_gym.envs.options import EnvOptions
-from solitaire_gym.envs.text import position_text
 from solitaire_gym.envs.translation import actions_for, move_for
 
 
 class SolitaireEnv(gymnasium.Env[Array, np.int64]):
     """Made by `gym.make`. The docs of each game list the arguments."""
 
-    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi"], "render_fps": 4}  # type: ignore[misc]
+    metadata = {  # noqa: RUF012
+        "render_modes": ["ansi", "rgb_array", "human"],
+        "render_fps": FRAMES_PER_SECOND,
+    }
 
     def __init__(self, variant: str, render_mode: str | None = None, **options: Any) -> None:
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise unknown("render_mode", render_mode, self.metadata["render_modes"])
+        self._renderer = Renderer(render_mode, self.metadata["render_modes"])
         self.render_mode = render_mode
         checked = EnvOptions.of(variant, **options)
         self.observation_space = space = checked.observation_space()
@@ -68,6 +70,8 @@ class SolitaireEnv(gymnasium.Env[Array, np.int64]):
             self._batch.seed(seed)
         observations, masks, outcomes = self._batch.reset(options)
         _, self._deal, score, end, _ = outcomes[0].item()
+        if self.render_mode == "human":
+            self.render()
         return observations[0], self._info(masks[0], False, end, score)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
@@ -79,11 +83,16 @@ class SolitaireEnv(gymnasium.Env[Array, np.int64]):
         reward, illegal, end, score = step_game(
             action, batch.episodes, batch.histories, observation, mask
         )
+        if self.render_mode == "human":
+            self.render()
         info = self._info(mask, illegal, end, score)
         return observation, reward, 0 < end < STEP_LIMIT, end == STEP_LIMIT, info
 
     def render(self) -> Any:
-        return position_text(self.game.to_dict(), self.game.score) if self.render_mode else None
+        return self._renderer.render(self.game)
+
+    def close(self) -> None:
+        self._renderer.close()
 
     def _checked(self, action: Any) -> int:
         try:

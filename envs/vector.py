@@ -7,12 +7,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from solitaire_gym.envs.batch import Batch, Frame
-from solitaire_gym.envs.engine.errors import unknown
+from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, Renderer
 from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.episodes import ENDS, PLAYING, STEP_LIMIT, WON
 from solitaire_gym.envs.options import EnvOptions
-from solitaire_gym.envs.text import position_text
 
 _END_NAMES = np.array(ENDS, dtype=object)
 
@@ -21,8 +20,8 @@ class SolitaireVectorEnv(VectorEnv[Array, Array, Array]):
     """Made by `gym.make_vec`. A game that has ended starts anew on the next step."""
 
     metadata = {  # noqa: RUF012
-        "render_modes": ["ansi"],
-        "render_fps": 4,
+        "render_modes": ["ansi", "rgb_array"],
+        "render_fps": FRAMES_PER_SECOND,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
 
@@ -35,8 +34,7 @@ class SolitaireVectorEnv(VectorEnv[Array, Array, Array]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise unknown("render_mode", render_mode, self.metadata["render_modes"])
+        self._renderer = Renderer(render_mode, self.metadata["render_modes"])
         if max_episode_steps is not None:
             options["max_steps"] = max_episode_steps
         checked = EnvOptions.of(variant, **options)
@@ -75,8 +73,7 @@ class SolitaireVectorEnv(VectorEnv[Array, Array, Array]):
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
             return None
-        games = map(self.game, range(self.num_envs))
-        return tuple(position_text(game.to_dict(), game.score) for game in games)
+        return tuple(self._renderer.render(self.game(index)) for index in range(self.num_envs))
 
     def _info(self, frame: Frame, end: Array) -> dict[str, Any]:
         info = {

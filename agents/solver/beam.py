@@ -10,13 +10,20 @@ import numpy as np
 
 from solitaire_gym.agents.searching import new_seen_set
 from solitaire_gym.agents.solver.limits import Budget, OutOfBudget
-from solitaire_gym.agents.solver.steps import CANDIDATE, expand, rehash, select
+from solitaire_gym.agents.solver.steps import (
+    CANDIDATE,
+    MAX_POINTS,
+    expand,
+    rehash,
+    select,
+    thin_out,
+)
 from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import STOCK, TABLE, Array, height
 
 _CHUNK = 2**15
 """Nodes between two looks at the clock, and at Ctrl-C."""
-_RAW = np.dtype((np.void, TABLE.itemsize))
+_RAW, _RAW_CANDIDATE = (np.dtype((np.void, kind.itemsize)) for kind in (TABLE, CANDIDATE))
 """NumPy moves records much faster as plain bytes."""
 _WORKING_BYTES_PER_CANDIDATE = 48
 
@@ -30,7 +37,8 @@ class Shape:
     last_patience: int
     """The same for the stage after the last deal."""
     first_width: int
-    margin: int = 30000
+    crowding: int
+    """Points that a position pays each time that the number of its cheaper kin doubles."""
 
 
 class OutOfMemory(Exception):
@@ -62,17 +70,14 @@ class Beam:
         """Search until the next deal, and return the positions just after it."""
         is_last = height(level[0], STOCK) == 0
         patience = self._shape.last_patience if is_last else self._shape.patience
-        dealers = _Dealers(self._width)
+        dealers = _Dealers(self._width, self._shape.crowding)
         cheapest, idle = np.inf, 0
         while len(level) and not self._won and (idle <= patience or self.exhaustive):
             numbers = np.arange(self._count - len(level), self._count)
             candidates = self._expand(level)
             deals = candidates["move"] == DEAL
-            dealers.offer(level, numbers, candidates[deals])
-            moves = candidates[~deals]
-            if not is_last and dealers.dropped:
-                moves = moves[moves["cost"] < int(dealers._bar) + self._shape.margin]
-            level = self._select(level, numbers, moves)
+            dealers.offer(level, numbers, candidates.compress(deals))
+            level = self._select(level, numbers, candidates.compress(~deals))
             self.exhaustive &= not dealers.dropped
             cost = self._trail[-1]["cost"][0] if len(level) else np.inf
             cheapest, idle = (cost, 0) if cost < cheapest else (cheapest, idle + 1)
@@ -102,7 +107,7 @@ class Beam:
             self._check_memory(4 * self._seen.nbytes)
             smaller, self._seen = self._seen, new_seen_set(self._seen_count + room)
             rehash(smaller, self._seen)
-        ranked = candidates.take(candidates["cost"].argsort(kind="stable"))
+        ranked = _ranked(candidates, self._shape.crowding)
         kept, chosen = np.empty(room, TABLE), np.empty(room, CANDIDATE)
         count, dropped, self._won = select(tables, ranked, self._seen, self._salt, kept, chosen)
         chosen = chosen[:count]
@@ -125,39 +130,52 @@ class Beam:
         for level in reversed(self._trail[1:]):
             end -= len(level)
             if number >= end:
-                number, move, _ = level[number - end].item()
+                number, move, *_ = level[number - end].item()
                 line.append(move)
         return line[::-1]
+
+
+def _ranked(candidates: Array, crowding: int) -> Array:
+    """The candidates, cheapest first, once each has paid for its cheaper kin."""
+    ranked = candidates.take(candidates["cost"].argsort(kind="stable"))
+    thin_out(ranked, crowding, np.zeros(2 << len(ranked).bit_length(), np.float32))
+    return ranked.take(ranked["cost"].argsort(kind="stable"))
 
 
 class _Dealers:
     """The positions of a stage from which dealing is cheapest."""
 
-    def __init__(self, width: int) -> None:
-        self._width, self._size = width, 0
+    def __init__(self, width: int, crowding: int) -> None:
+        self._width, self._crowding, self._size = width, crowding, 0
         self._parts: list[tuple[Array, ...]] = []
-        self._bar = np.iinfo(np.int16).max
+        self._bar = MAX_POINTS + 1
+        """The cost from which a deal has no chance of being kept."""
         self.dropped = False
 
     def offer(self, tables: Array, numbers: Array, deals: Array) -> None:
-        deals = deals[deals["cost"] < self._bar]
+        deals = deals.compress(deals["cost"] < self._bar)
         parents = deals["parent"]
-        self._parts.append((tables.view(_RAW)[parents], numbers[parents], deals["cost"]))
+        self._parts.append(
+            (tables.view(_RAW)[parents], numbers[parents], deals.view(_RAW_CANDIDATE))
+        )
         self._size += len(deals)
         if self._size > self._width:
             self._trim()
 
     def best(self) -> tuple[Array, Array, Array]:
         """Their tables, their numbers, and a candidate that deals from each."""
-        tables, numbers, costs = self._trim()
-        deals = np.empty(len(tables), CANDIDATE)
-        deals["parent"], deals["move"], deals["cost"] = np.arange(len(deals)), DEAL, costs
+        tables, numbers, deals = self._trim()
+        deals = deals.view(CANDIDATE)
+        deals["parent"] = np.arange(len(deals))
         return tables.view(TABLE), numbers, deals
 
     def _trim(self) -> tuple[Array, ...]:
-        tables, numbers, costs = map(np.concatenate, zip(*self._parts, strict=True))
-        order = costs.argsort(kind="stable")[: self._width]
-        if len(order) < len(costs):
-            self.dropped, self._bar = True, costs[order[-1]]
-        self._parts, self._size = [(tables[order], numbers[order], costs[order])], len(order)
+        tables, numbers, raw = map(np.concatenate, zip(*self._parts, strict=True))
+        deals = raw.view(CANDIDATE)
+        deals["parent"] = np.arange(len(deals))
+        best = _ranked(deals, self._crowding)[: self._width]
+        if len(best) < len(deals):
+            self.dropped, self._bar = True, int(best["cost"][-1])
+        order = best["parent"]
+        self._parts, self._size = [(tables[order], numbers[order], raw[order])], len(order)
         return self._parts[0]

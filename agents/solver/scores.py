@@ -5,7 +5,7 @@ planner's value network.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,11 +13,14 @@ from solitaire_gym.agents.value import NETWORK, pack_network
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.cards import FACE_DOWN, KING, NO_CARD, face_of
 from solitaire_gym.envs.engine.compiled import inlined
+from solitaire_gym.envs.engine.hashing import mix, pile_fingerprint
+from solitaire_gym.envs.engine.maria import fits_on
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.spider import COLUMNS, FULL_RUN
 from solitaire_gym.envs.engine.table import (
     HOME,
     STOCK,
+    WASTE,
     Array,
     Record,
     Table,
@@ -46,19 +49,14 @@ class SpiderCosts:
     """For each run that has yet to be removed."""
     foresight: float = 0.2
     """The share of its cost that the next deal counts for in advance."""
-    easing: float = 400
-    """A column's cost flattens out from about here: it is better to spoil one than many."""
+    easing: float = 0.0
+    """Bends a column's cost down as it grows. Above 0, one spoilt column is better than many."""
 
-
-SPIDER_COSTS = {
-    "spider1": SpiderCosts(),
-    "spider2": SpiderCosts(),
-    "spider4": SpiderCosts(),
-}
 
 SPIDER_SCORE = np.dtype(
     [
         ("link", np.float32, (2 * FACE_DOWN, FACE_DOWN)),  # By the card beneath, then the card.
+        ("kin", np.int32, (2 * FACE_DOWN, FACE_DOWN)),  # Likewise, the link's share of `kin`.
         ("run_left", np.float32),
         ("foresight", np.float32),
         ("easing", np.float32),
@@ -66,13 +64,13 @@ SPIDER_SCORE = np.dtype(
 )
 
 
-@cache
+@lru_cache(maxsize=8)
 def scorers(variant: Variant, costs: SpiderCosts | None = None) -> tuple[Array, Array]:
     """Arrays of one SPIDER_SCORE and one NETWORK. Only the variant's own is filled in."""
     score = np.zeros(1, SPIDER_SCORE)
     if variant.family != SPIDER:
         return score, pack_network(Weights.shipped("planner", variant))
-    costs = costs or SPIDER_COSTS[variant.name]
+    costs = costs or SpiderCosts()
     beneath, card = np.ogrid[: 2 * FACE_DOWN, :FACE_DOWN]
     rise, is_king = beneath % 16 - card % 16, card % 16 == KING
     broken = np.where(rise > 1, costs.gap, costs.inversion) + costs.per_rank_apart * abs(rise - 1)
@@ -82,24 +80,42 @@ def scorers(variant: Variant, costs: SpiderCosts | None = None) -> tuple[Array, 
         broken + costs.king_on_card * is_king,
     )
     score["link"] = link + costs.hidden * (beneath >= FACE_DOWN)
+    # Positions are kin when they have the same breaks, and as many links of each other kind.
+    kind = np.select(
+        [beneath == NO_CARD, beneath % FACE_DOWN == card + 1, rise == 1],
+        [1, 0, 2],
+        64 * beneath + card,
+    )
+    score["kin"] = kind**3 * 2654435761 % 2**31
     for name in ("run_left", "foresight", "easing"):
         score[name] = getattr(costs, name)
     return score, np.zeros(1, NETWORK)
 
 
 @inlined
-def weigh_columns(table: Table, score: Record, links: Array, costs: Array) -> float:
-    """Note each column's sum of links and its cost, and return the position's cost."""
+def weigh_columns(table: Table, score: Record, links: Array, costs: Array) -> tuple[float, int]:
+    """Note each column's sum of links and its cost. Returns the position's cost and kin."""
+    kin = 0
     total = -score.run_left * (height(table, HOME) // FULL_RUN)
     for column in range(COLUMNS):
         beneath, weight = NO_CARD, np.float32(0)
         for index in range(table.start[column], table.start[column + 1]):
             weight += score.link[beneath, face_of(table.cards[index])]
+            kin += score.kin[beneath, face_of(table.cards[index])]
             beneath = table.cards[index]
         links[column] = weight
         costs[column] = _column_cost(table, score, column, weight, beneath, score.foresight)
         total += costs[column]
-    return float(total)
+    return float(total), kin
+
+
+@inlined
+def kin_change(table: Table, score: Record, move: int) -> int:
+    if move == DEAL:
+        return 0
+    source, target, count = unpack(move)
+    head, beneath = card_at(table, source, count - 1), card_at(table, source, count)
+    return int(score.kin[top_card(table, target), head] - score.kin[beneath, head])
 
 
 @inlined
@@ -126,4 +142,17 @@ def _column_cost(
 ) -> float:
     if height(table, STOCK) > 0:
         links += foresight * score.link[top, face_of(table.cards[table.start[STOCK] + column])]
-    return float(2 * np.sqrt(np.float32(score.easing * (links + score.easing))) - 2 * score.easing)
+    return float(links * (1 - score.easing * links / (1 + links / 200)))
+
+
+@inlined
+def kinship(table: Table) -> int:
+    """A number that Maria-family positions share when they differ only in cards that fit."""
+    key = pile_fingerprint(table, WASTE, height(table, HOME))
+    for pile in range(table.piles):
+        for index in range(table.start[pile] + 1, table.start[pile + 1]):
+            card, beneath = table.cards[index], table.cards[index - 1]
+            key += mix(np.uint64(card << 8 | beneath)) * np.uint64(
+                not fits_on(table, card, beneath)
+            )
+    return int(np.int64(key >> np.uint64(32)))

@@ -18,7 +18,10 @@ from solitaire_gym.envs.options import STEP_LIMIT
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
 
-SHAPES = {SPIDER: Shape(15, 60, 50), MARIA: Shape(3, 20, 10)}
+SHAPES = {
+    SPIDER: Shape(patience=8, last_patience=40, first_width=40, crowding=40),
+    MARIA: Shape(patience=6, last_patience=30, first_width=12, crowding=400),
+}
 GROWTH = 3
 
 

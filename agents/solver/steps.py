@@ -5,7 +5,7 @@ import numpy as np
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO
 from solitaire_gym.agents.searching import add_if_new, worthwhile_moves
-from solitaire_gym.agents.solver.scores import cost_change, weigh_columns
+from solitaire_gym.agents.solver.scores import cost_change, kin_change, kinship, weigh_columns
 from solitaire_gym.agents.value import evaluate
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.compiled import compiled, inlined
@@ -16,8 +16,11 @@ from solitaire_gym.envs.engine.spider import COLUMNS
 from solitaire_gym.envs.engine.table import STOCK, TABLE, Array, Table, height
 from solitaire_gym.envs.engine.variants import SPIDER
 
-CANDIDATE = np.dtype([("parent", np.int32), ("move", np.int16), ("cost", np.int16)])
+CANDIDATE = np.dtype(
+    [("parent", np.int32), ("move", np.int16), ("cost", np.int16), ("kin", np.uint32)]
+)
 """A move from a position of the beam. Small whole costs sort in linear time."""
+MAX_POINTS = 30_000
 POINTS_PER_COST = 4
 POINTS_PER_LOG_ODDS = 1000
 
@@ -42,7 +45,9 @@ def expand(
         found = worthwhile_moves(table, piles_differ(table), moves)
         if count + found > len(candidates):
             return parent, count
-        cost = weigh_columns(table, score[0], links, costs) if table.family == SPIDER else 0.0
+        cost, kin = 0.0, 0
+        if table.family == SPIDER:
+            cost, kin = weigh_columns(table, score[0], links, costs)
         for index in range(found):
             move = moves[index]
             if table.family == SPIDER:
@@ -52,8 +57,13 @@ def expand(
                 rules.play(child[0], move)
                 points = -POINTS_PER_LOG_ODDS * evaluate(child[0], network[0], memos, summary)[0]
             candidate = candidates[count]
+            candidate.kin = (
+                kin + kin_change(table, score[0], move)
+                if table.family == SPIDER
+                else kinship(child[0])
+            )
             candidate.parent, candidate.move = parent, move
-            candidate.cost = min(max(points, -30_000), 30_000)
+            candidate.cost = min(max(points, -MAX_POINTS), MAX_POINTS)
             count += 1
     return len(tables), count
 
@@ -80,6 +90,19 @@ def select(
             if rules.is_won(table):
                 return count, False, True
     return count, False, False
+
+
+@compiled
+def thin_out(ranked: Array, crowding: int, crowds: Array) -> None:
+    """Raise the cost of each ranked candidate by how many of its kin stand before it.
+
+    Otherwise the beam fills with one position's reversible shuffles. `crowds` is zeroed room.
+    """
+    for index in range(len(ranked)):
+        candidate = ranked[index]
+        crowd = candidate.kin & len(crowds) - 1
+        crowds[crowd] += 1
+        candidate.cost = min(candidate.cost + crowding * np.log2(crowds[crowd]), MAX_POINTS)
 
 
 @compiled

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.cards import SUITS
 from solitaire_gym.envs.engine.deals import DealId, dealt_table
 from solitaire_gym.envs.engine.errors import IllegalMoveError
 from solitaire_gym.envs.engine.moves import MAX_MOVES, Move, parsed, to_move
@@ -75,6 +76,12 @@ class Game:
 def tables_of(game: Game) -> Array:
     """A copy of a game's state, as an array of one table, for compiled code."""
     return game._tables.copy()
+
+
+def removed_runs(game: Game) -> list[str]:
+    """The suit of each run that has left a Spider game."""
+    counts = game._tables["runs"][0].tolist()
+    return [suit for suit, count in zip(SUITS, counts, strict=True) for _ in range(count)]
 
 
 def packed_moves(game: Game) -> dict[Move, int]:

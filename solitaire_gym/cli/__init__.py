@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from solitaire_gym.cli import evaluating, hinting, training
+from solitaire_gym.cli import evaluating, hinting, training, watching
 from solitaire_gym.envs.engine.errors import InputError
 
 app = typer.Typer(
@@ -20,6 +20,8 @@ for _command in (
     evaluating.evaluate,
     evaluating.solve,
     hinting.hint,
+    watching.replay,
+    watching.play,
 ):
     app.command()(_command)
 

@@ -1,6 +1,9 @@
 """The commands that measure agents."""
 
 import json
+import shlex
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -29,6 +32,7 @@ def evaluate(
     deals: Deals,
     records: Records = None,
     summary_file: Summary = None,
+    report: Annotated[Path | None, typer.Option(help="Write an HTML report to this file.")] = None,
     seconds: Seconds = None,
     max_nodes: MaxNodes = None,
     megabytes: Megabytes = 512,
@@ -44,9 +48,10 @@ def evaluate(
 
     from solitaire_gym.envs.files import check_outputs, write_file
     from solitaire_gym.training.evaluation.evaluate import evaluate
+    from solitaire_gym.training.evaluation.report import report_html
     from solitaire_gym.training.evaluation.tables import evaluation_tables
 
-    check_outputs([records, summary_file], inputs=[deals, *agent])
+    check_outputs([records, summary_file, report], inputs=[deals, *agent])
     summary = evaluate(
         variant,
         agent,
@@ -63,6 +68,8 @@ def evaluate(
     Console().print(evaluation_tables(summary))
     if summary_file:
         write_file(summary_file, json.dumps(summary, indent=2))
+    if report:
+        write_file(report, report_html(summary, shlex.join(["solitaire-gym", *sys.argv[1:]])))
 
 
 def solve(

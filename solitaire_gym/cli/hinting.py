@@ -6,13 +6,6 @@ import typer
 
 from solitaire_gym.cli.arguments import Deals, MaxNodes, Seconds, Variant
 
-_REASONS = {
-    ("solver", "winnable"): "it starts a winning line, found by seeing all cards",
-    ("greedy", "unwinnable"): "the solver proved that the game cannot be won",
-    ("greedy", "unknown"): "the solver found no win within its limits",
-    ("planner", "unknown"): "it saw no hidden card",
-}
-
 
 def hint(
     variant: Variant,
@@ -31,4 +24,4 @@ def hint(
     for deal in read_deals(chosen, deals):
         game = Game(start_table(chosen, deal))
         advice = hint(game, fair=fair, seconds=seconds, max_nodes=max_nodes)
-        print(f"{advice.move}  ({advice.source}: {_REASONS[advice.source, advice.verdict]})")
+        print(f"{advice.move}  ({advice.reason})")

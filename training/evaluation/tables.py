@@ -13,6 +13,11 @@ def percent(share: Mapping[str, Any]) -> str:
     return f"{share['rate']:.1%} ({share['low']:.1%} to {share['high']:.1%})"
 
 
+def points(pair: Mapping[str, Any]) -> str:
+    difference, low, high = (100 * pair[key] for key in ("difference", "low", "high"))
+    return f"{difference:+.1f} ({low:+.1f} to {high:+.1f})"
+
+
 def printable(text: object) -> str:
     return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in str(text))
 
@@ -58,9 +63,7 @@ def evaluation_tables(summary: Mapping[str, Any]) -> Group:
             [
                 label[pair["first"]],
                 label[pair["second"]],
-                "{:+.1f} ({:+.1f} to {:+.1f})".format(
-                    *(100 * pair[key] for key in ("difference", "low", "high"))
-                ),
+                points(pair),
             ]
             for pair in summary["pairs"]
         ),

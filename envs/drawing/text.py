@@ -1,12 +1,16 @@
-"""A position as plain text, with the hidden cards hidden."""
+"""A game as text."""
 
-from collections.abc import Mapping
+import re
 from itertools import zip_longest
-from typing import Any
+
+from solitaire_gym.envs.engine.game import Game
+
+_RED_CARD = re.compile(r"\b[A2-9TJQK][DH]\b")
 
 
-def position_text(position: Mapping[str, Any], score: int) -> str:
-    lines = [f"{position['variant']}  score {score}  stock {len(position['stock'])}"]
+def game_text(game: Game) -> str:
+    position = game.to_dict()
+    lines = [f"{game.variant}  score {game.score}  stock {len(position['stock'])}"]
     if "foundations" in position:
         built = (f"{suit} {high},{low}" for suit, (high, low) in position["foundations"].items())
         lines += [f"foundations  {'  '.join(built)}", f"waste  {' '.join(position['waste'])}"]
@@ -18,3 +22,8 @@ def position_text(position: Mapping[str, Any], score: int) -> str:
     ]
     lines += ["  ".join(row) for row in zip_longest(*columns, fillvalue="  ")]
     return "".join(f"{line.rstrip()}\n" for line in lines)
+
+
+def coloured(text: str) -> str:
+    """A game's text with terminal colours: red cards red, and hidden ones blue."""
+    return _RED_CARD.sub("\x1b[91m\\g<0>\x1b[0m", text).replace("##", "\x1b[34m##\x1b[0m")

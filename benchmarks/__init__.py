@@ -1,0 +1,1 @@
+"""Measurements and tuning scripts. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,58 @@
+"""Tune the solver's Spider costs on the validation deals, and print them for `SpiderCosts`.
+
+The method is SPSA: nudge every cost up or down at random, give one deal to a narrow beam with the
+nudged costs and with their mirror image, and step toward the side that solved it.
+"""
+
+from dataclasses import asdict
+
+import numpy as np
+import typer
+
+from solitaire_gym.agents.solver.beam import Beam
+from solitaire_gym.agents.solver.limits import Budget, Limits
+from solitaire_gym.agents.solver.scores import SpiderCosts, scorers
+from solitaire_gym.agents.solver.search import SHAPES
+from solitaire_gym.envs.deal_sets import read_deals, start_table
+from solitaire_gym.envs.engine.variants import SPIDER, find_variant
+
+# Scaling all costs together changes little, so `gap` stays put as the unit.
+NUDGES = {
+    "off_suit": 2.5,
+    "inversion": 3.0,
+    "per_rank_apart": 0.4,
+    "king_on_card": 5.0,
+    "base": 4.0,
+    "king_base": 6.0,
+    "hidden": 2.5,
+    "run_left": 30.0,
+    "foresight": 0.12,
+    "easing": 0.0005,
+}
+
+
+def tune(rounds: int = 8000, width: int = 24, rate: float = 0.04, seed: int = 0) -> None:
+    variant, random = find_variant("spider4"), np.random.default_rng(seed)
+    deals, start = read_deals(variant, "validation"), asdict(SpiderCosts())
+    values, nudges = np.array([start[name] for name in NUDGES]), np.array([*NUDGES.values()])
+
+    def costs(values: np.ndarray) -> SpiderCosts:
+        return SpiderCosts(**dict(zip(NUDGES, values.round(4).tolist(), strict=True)))
+
+    def solves(values: np.ndarray, deal: int) -> bool:
+        budget = Budget(Limits(max_nodes=10**8))
+        beam = Beam(scorers(variant, costs(values)), SHAPES[SPIDER], width, 0, budget)
+        return beam.run(start_table(variant, deal)) is not None
+
+    solved = []
+    for turn in range(rounds):
+        deal, nudge = deals[turn % len(deals)], nudges * random.choice([-1, 1], len(nudges))
+        up, down = solves(values + nudge, deal), solves(values - nudge, deal)
+        values += rate * (1.1 - turn / rounds) * (up - down) * nudge
+        solved += [up, down]
+        if (turn + 1) % 1000 == 0:
+            print(f"{turn + 1}: {np.mean(solved[-2000:]):.1%} solved; {costs(values)}", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(tune)

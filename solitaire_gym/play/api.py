@@ -1,0 +1,185 @@
+"""What the page can ask. The server keeps no state: each request carries its whole game."""
+
+import json
+import secrets
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from solitaire_gym.agents.hints import auto_complete, hint
+from solitaire_gym.agents.loading import make_agent
+from solitaire_gym.agents.ppo.agent import MoveScorerAgent
+from solitaire_gym.agents.protocol import begin_game, observation_of
+from solitaire_gym.agents.solver.limits import Limits
+from solitaire_gym.envs.deal_sets import daily_deal, named_deals
+from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
+from solitaire_gym.envs.engine.errors import InputError
+from solitaire_gym.envs.engine.game import Game, removed_runs
+from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.files import decode_json
+from solitaire_gym.envs.records import checked_record, make_record
+from solitaire_gym.envs.single import SolitaireEnv
+from solitaire_gym.envs.translation import legal_actions
+
+MAX_MOVES = 5000
+SOLVER_LIMITS = Limits(seconds=5)
+_TOP_MOVES = 5
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class DealRequest(_Request):
+    variant: str
+    kind: Literal["random", "numbered", "winnable", "daily"]
+    number: str = ""
+
+
+class RecordRequest(_Request):
+    text: str
+
+
+class GameRequest(_Request):
+    """Deal numbers travel as text, because JavaScript would round them."""
+
+    variant: str
+    deal: str | None = None
+    position: dict[str, Any] | None = None
+    moves: Annotated[list[str], Field(max_length=MAX_MOVES)] = []
+
+    def start(self) -> Game:
+        if self.position is not None:
+            return Game.from_dict(self.position)
+        return Game.deal(self.variant, self.deal or "")
+
+    def game(self) -> Game:
+        game = self.start()
+        for move in self.moves:
+            game.play(move)
+        return game
+
+
+class HintRequest(GameRequest):
+    fair: bool
+
+
+class AgentRequest(GameRequest):
+    agent: Literal["random", "greedy", "ppo", "planner", "solver"]
+
+
+def new_deal(request: DealRequest) -> dict[str, Any]:
+    variant = find_variant(request.variant)
+    draw: dict[str, Callable[[], object]] = {
+        "random": lambda: secrets.randbelow(FIRST_RANDOM_DEAL),
+        "numbered": lambda: parse_deal_id(request.number),
+        "winnable": lambda: secrets.choice(named_deals(variant, "winnable")),
+        "daily": lambda: daily_deal(variant),
+    }
+    return {"variant": variant.name, "deal": str(draw[request.kind]()), "moves": []}
+
+
+def view(request: GameRequest) -> dict[str, Any]:
+    """All that the page shows and offers. A hidden card is None."""
+    game = request.game()
+    position, legal, finish = game.to_dict(), game.legal_moves(), auto_complete(game)
+    piles = position["tableau"]
+
+    def preference(move: Move) -> tuple[int, int]:
+        """A click chooses a foundation, then the leftmost fitting pile, then an empty one."""
+        return (
+            (1 if piles[move.target] else 2, move.target)
+            if isinstance(move.target, int)
+            else (0, 0)
+        )
+
+    return {
+        "tableau": [
+            [None] * hidden + pile[hidden:]
+            for pile, hidden in zip(piles, position["face_down"], strict=True)
+        ],
+        "stock": len(position["stock"]),
+        "waste": position.get("waste"),
+        "foundations": position.get("foundations"),
+        "runs": removed_runs(game),
+        "score": game.score,
+        "won": game.won,
+        "stuck": game.stuck,
+        "moves": [_described(move) for move in sorted(legal, key=preference)],
+        "finish": [str(move) for move in finish or []],
+    }
+
+
+def give_hint(request: HintRequest) -> dict[str, Any]:
+    advice = hint(request.game(), fair=request.fair, seconds=SOLVER_LIMITS.seconds)
+    return {"move": _described(advice.move), "reason": advice.reason}
+
+
+def hand_over(request: AgentRequest) -> dict[str, Any]:
+    """The agent plays the game out as it would in `evaluate`; the page shows it move by move."""
+    game = request.game()
+    agent = make_agent(request.agent, find_variant(game.variant), SOLVER_LIMITS, None)
+    env = SolitaireEnv(game.variant, observation=observation_of(agent), mask_repeats=True)
+    observation, info = env.reset(options={"position": game.to_dict()})
+    begin_game(agent, secrets.randbits(32), game)
+    steps = []
+    while not info["end"]:
+        step: dict[str, Any] = {}
+        if isinstance(agent, MoveScorerAgent):
+            opinion, moves = (
+                agent.opinion(observation, info["action_mask"]),
+                legal_actions(env.game),
+            )
+            likeliest = list(opinion.probabilities.items())[:_TOP_MOVES]
+            step = {"odds": [[str(moves[a]), p] for a, p in likeliest], "value": opinion.value}
+        observation, _, _, _, info = env.step(agent.act(observation, info["action_mask"]))
+        steps.append(step | {"move": str(env.last_move)})
+    return {"steps": steps, "end": info["end"]}
+
+
+def open_record(request: RecordRequest) -> dict[str, Any]:
+    values = decode_json("the record", 1, request.text)
+    if len(values) != 1:
+        raise InputError("send one record at a time")
+    record = checked_record(values[0])
+    position = Game.from_dict(record).to_dict()
+    try:
+        deal = str(parse_deal_id(record.get("deal")))
+        matches = Game.deal(record["variant"], deal).to_dict() == position
+    except InputError:
+        matches = False
+    start = {"deal": deal} if matches else {"position": position}
+    return {"variant": record["variant"], "moves": record["moves"]} | start
+
+
+def save_record(request: GameRequest) -> dict[str, Any]:
+    deal = None if request.position is not None else parse_deal_id(request.deal)
+    record = make_record(request.start(), deal, "page", request.moves, request.game().won, 0.0)
+    return {"text": f"{json.dumps(record)}\n"}
+
+
+def _described(move: Move) -> dict[str, Any]:
+    return {
+        "text": str(move),
+        "source": move.source,
+        "target": move.target,
+        "count": move.count or 1,
+    }
+
+
+class Endpoint(NamedTuple):
+    request: type[BaseModel]
+    answer: Callable[[Any], dict[str, Any]]
+    thinks: bool = False
+
+
+ENDPOINTS = {
+    "deal": Endpoint(DealRequest, new_deal),
+    "view": Endpoint(GameRequest, view),
+    "hint": Endpoint(HintRequest, give_hint, thinks=True),
+    "agent": Endpoint(AgentRequest, hand_over, thinks=True),
+    "open": Endpoint(RecordRequest, open_record),
+    "save": Endpoint(GameRequest, save_record),
+}
