@@ -1,4 +1,4 @@
-"""Tune the solver's Spider costs on the validation deals, and print them for `SpiderCosts`.
+"""Tune the solver's scores on the validation deals, and print them for `agents/solver/scores.py`.
 
 The method is SPSA: nudge every cost up or down at random, give one deal to a narrow beam with the
 nudged costs and with their mirror image, and step toward the side that solved it.
@@ -11,13 +11,13 @@ import typer
 
 from solitaire_gym.agents.solver.beam import Beam
 from solitaire_gym.agents.solver.limits import Budget, Limits
-from solitaire_gym.agents.solver.scores import SpiderCosts, scorers
+from solitaire_gym.agents.solver.scores import MariaBias, SpiderCosts, scorers
 from solitaire_gym.agents.solver.search import SHAPES
 from solitaire_gym.envs.deal_sets import read_deals, start_table
 from solitaire_gym.envs.engine.variants import SPIDER, find_variant
 
-# Scaling all costs together changes little, so `gap` stays put as the unit.
-NUDGES = {
+# Scaling all of Spider's costs together changes little, so `gap` stays put as the unit.
+SPIDER_NUDGES = {
     "off_suit": 2.5,
     "inversion": 3.0,
     "per_rank_apart": 0.4,
@@ -25,23 +25,25 @@ NUDGES = {
     "base": 4.0,
     "king_base": 6.0,
     "hidden": 2.5,
-    "run_left": 30.0,
     "foresight": 0.12,
-    "easing": 0.0005,
 }
+MARIA_NUDGES = dict.fromkeys(asdict(MariaBias()), 0.03) | {"empty_at_least": 0.1}
 
 
-def tune(rounds: int = 8000, width: int = 24, rate: float = 0.04, seed: int = 0) -> None:
-    variant, random = find_variant("spider4"), np.random.default_rng(seed)
-    deals, start = read_deals(variant, "validation"), asdict(SpiderCosts())
-    values, nudges = np.array([start[name] for name in NUDGES]), np.array([*NUDGES.values()])
+def tune(name: str, rounds: int = 8000, width: int = 24, rate: float = 0.04, seed: int = 0) -> None:
+    variant, random = find_variant(name), np.random.default_rng(seed)
+    deals = read_deals(variant, "validation")
+    kind, sizes = (
+        (SpiderCosts, SPIDER_NUDGES) if variant.family == SPIDER else (MariaBias, MARIA_NUDGES)
+    )
+    values, nudges = np.array([getattr(kind(), key) for key in sizes]), np.array([*sizes.values()])
 
-    def costs(values: np.ndarray) -> SpiderCosts:
-        return SpiderCosts(**dict(zip(NUDGES, values.round(4).tolist(), strict=True)))
+    def costs(values: np.ndarray) -> SpiderCosts | MariaBias:
+        return kind(**dict(zip(sizes, values.round(3).tolist(), strict=True)))
 
     def solves(values: np.ndarray, deal: int) -> bool:
         budget = Budget(Limits(max_nodes=10**8))
-        beam = Beam(scorers(variant, costs(values)), SHAPES[SPIDER], width, 0, budget)
+        beam = Beam(scorers(variant, costs(values)), SHAPES[variant.family], width, 0, budget)
         return beam.run(start_table(variant, deal)) is not None
 
     solved = []
@@ -50,8 +52,8 @@ def tune(rounds: int = 8000, width: int = 24, rate: float = 0.04, seed: int = 0)
         up, down = solves(values + nudge, deal), solves(values - nudge, deal)
         values += rate * (1.1 - turn / rounds) * (up - down) * nudge
         solved += [up, down]
-        if (turn + 1) % 1000 == 0:
-            print(f"{turn + 1}: {np.mean(solved[-2000:]):.1%} solved; {costs(values)}", flush=True)
+        if (turn + 1) % 250 == 0:
+            print(f"{turn + 1}: {np.mean(solved[-500:]):.1%} solved; {costs(values)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from solitaire_gym.agents.solver.search import solve
     from solitaire_gym.envs.engine.game import Game
     from solitaire_gym.envs.engine.moves import Move
+    from solitaire_gym.envs.wrappers import MaskInObservation
     from solitaire_gym.training.evaluation.evaluate import evaluate
     from solitaire_gym.training.evaluation.solving import solve_deals
     from solitaire_gym.training.export import export
     from solitaire_gym.training.imitation import demonstrations
     from solitaire_gym.training.run import train
+    from solitaire_gym.training.sweep import sweep
     from solitaire_gym.training.vec_env import SolitaireVecEnv
 
 __all__ = [
@@ -28,6 +30,7 @@ __all__ = [
     "Game",
     "IllegalMoveError",
     "InputError",
+    "MaskInObservation",
     "Move",
     "MoveScorerPolicy",
     "SolitaireVecEnv",
@@ -39,6 +42,7 @@ __all__ = [
     "load_agent",
     "solve",
     "solve_deals",
+    "sweep",
     "train",
 ]
 
@@ -46,6 +50,7 @@ __all__ = [
 _HOMES = {
     "Agent": "agents.protocol",
     "Game": "envs.engine.game",
+    "MaskInObservation": "envs.wrappers",
     "Move": "envs.engine.moves",
     "MoveScorerPolicy": "agents.ppo.policy",
     "SolitaireVecEnv": "training.vec_env",
@@ -57,6 +62,7 @@ _HOMES = {
     "load_agent": "agents.loading",
     "solve": "agents.solver.search",
     "solve_deals": "training.evaluation.solving",
+    "sweep": "training.sweep",
     "train": "training.run",
 }
 

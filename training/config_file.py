@@ -1,7 +1,9 @@
 """Reading a config from YAML, with `--set` overrides and errors that name the line."""
 
 import io
+import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -64,6 +66,12 @@ def parse_overrides(settings: Sequence[str]) -> dict[str, Any]:
             raise InputError(f"--set needs KEY=VALUE, not {quote(setting)}")
         overrides[key.strip()] = _parse(value, f"--set {key}")
     return overrides
+
+
+def parse_lists(settings: Sequence[str]) -> dict[str, list[Any]]:
+    """Read `KEY=A,B,C` texts."""
+    lists = parse_overrides([re.sub("=(.*)", r"=[\1]", setting, count=1) for setting in settings])
+    return {key: json.loads(json.dumps(values, default=str)) for key, values in lists.items()}
 
 
 def config_text(config: Config) -> str:

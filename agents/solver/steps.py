@@ -5,14 +5,13 @@ import numpy as np
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO
 from solitaire_gym.agents.searching import add_if_new, worthwhile_moves
-from solitaire_gym.agents.solver.scores import cost_change, kin_change, kinship, weigh_columns
+from solitaire_gym.agents.solver.scores import maria_kin, spider_change, weigh_spider
 from solitaire_gym.agents.value import evaluate
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.compiled import compiled, inlined
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import MAX_MOVES
-from solitaire_gym.envs.engine.spider import COLUMNS
 from solitaire_gym.envs.engine.table import STOCK, TABLE, Array, Table, height
 from solitaire_gym.envs.engine.variants import SPIDER
 
@@ -37,31 +36,24 @@ def expand(
 ) -> tuple[int, int]:
     """List the moves of `tables[first:]` while they fit. Returns where it stopped, and how many."""
     moves, child = scratch(MAX_MOVES, np.int16), scratch(1, TABLE)
-    links, costs = scratch(COLUMNS, np.float32), scratch(COLUMNS, np.float32)
-    memos, summary = scratch(1, MEMO), scratch(SUMMARY_SIZE, np.float32)  # Only Spider has memos.
+    summary, no_memos = scratch(SUMMARY_SIZE, np.float32), scratch(1, MEMO)
     count = 0
     for parent in range(first, len(tables)):
         table = tables[parent]
         found = worthwhile_moves(table, piles_differ(table), moves)
         if count + found > len(candidates):
             return parent, count
-        cost, kin = 0.0, 0
-        if table.family == SPIDER:
-            cost, kin = weigh_columns(table, score[0], links, costs)
+        cost, kin = weigh_spider(table, score[0]) if table.family == SPIDER else (0.0, 0)
         for index in range(found):
-            move = moves[index]
+            move, candidate = moves[index], candidates[count]
             if table.family == SPIDER:
-                points = POINTS_PER_COST * (cost + cost_change(table, score[0], links, costs, move))
+                more_cost, more_kin = spider_change(table, score[0], move)
+                points, candidate.kin = POINTS_PER_COST * (cost + more_cost), kin + more_kin
             else:
                 child[0] = table
                 rules.play(child[0], move)
-                points = -POINTS_PER_LOG_ODDS * evaluate(child[0], network[0], memos, summary)[0]
-            candidate = candidates[count]
-            candidate.kin = (
-                kin + kin_change(table, score[0], move)
-                if table.family == SPIDER
-                else kinship(child[0])
-            )
+                value, _ = evaluate(child[0], network[0], no_memos, summary)
+                points, candidate.kin = -POINTS_PER_LOG_ODDS * value, maria_kin(child[0])
             candidate.parent, candidate.move = parent, move
             candidate.cost = min(max(points, -MAX_POINTS), MAX_POINTS)
             count += 1

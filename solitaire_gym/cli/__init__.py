@@ -16,9 +16,11 @@ app = typer.Typer(
 )
 for _command in (
     training.train,
+    training.sweep,
     training.export,
     evaluating.evaluate,
     evaluating.solve,
+    evaluating.winnable,
     hinting.hint,
     watching.replay,
     watching.play,

@@ -33,6 +33,7 @@ MaxNodes = Annotated[
 ]
 Megabytes = Annotated[int, typer.Option(help="The solver's memory in each process.")]
 Jobs = Annotated[int, typer.Option(help="Processes to use; 0 for one on each core.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Override a config key, as in ppo.envs=64."),

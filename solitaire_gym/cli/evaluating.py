@@ -13,6 +13,7 @@ from solitaire_gym.cli.arguments import (
     Jobs,
     MaxNodes,
     Megabytes,
+    Ray,
     Records,
     Seconds,
     Summary,
@@ -42,6 +43,7 @@ def evaluate(
     ] = None,
     seed: Annotated[int, typer.Option(help="For agents that use chance.")] = 0,
     jobs: Jobs = 1,
+    ray: Ray = None,
 ) -> None:
     """Play agents on the same deals, and compare their win rates."""
     from rich.console import Console
@@ -63,6 +65,7 @@ def evaluate(
         planner_nodes=planner_nodes,
         seed=seed,
         jobs=jobs,
+        ray=ray,
         progress=True,
     )
     Console().print(evaluation_tables(summary))
@@ -82,6 +85,7 @@ def solve(
     resume: Annotated[bool, typer.Option("--resume", help="Go on with --records.")] = False,
     summary_file: Summary = None,
     jobs: Jobs = 1,
+    ray: Ray = None,
 ) -> None:
     """Run the solver, which sees every card. With no limit given, a deal gets ten seconds."""
     from rich.console import Console
@@ -100,8 +104,21 @@ def solve(
         max_nodes=max_nodes,
         megabytes=megabytes,
         jobs=jobs,
+        ray=ray,
         progress=True,
     )
     Console().print(solver_tables(summary))
     if summary_file:
         write_file(summary_file, json.dumps(summary, indent=2))
+
+
+def winnable(
+    variant: Variant,
+    count: Annotated[int, typer.Option(min=1, max=10_000, help="How many deals.")] = 500,
+    jobs: Jobs = 1,
+) -> None:
+    """Prove deals winnable and print their numbers. This made the shipped lists."""
+    from solitaire_gym.envs.engine.variants import find_variant
+    from solitaire_gym.training.winnable import winnable_list
+
+    print(winnable_list(find_variant(variant), count, jobs), end="")

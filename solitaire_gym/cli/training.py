@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from solitaire_gym.cli.arguments import Settings
+from solitaire_gym.cli.arguments import Deals, Jobs, Ray, Settings
 
 
 def train(
@@ -42,3 +42,39 @@ def export(
 
     export(run, file)
     print(file)
+
+
+def sweep(
+    config: Annotated[str, typer.Argument(help="A YAML file, or a shipped config's name.")],
+    out: Annotated[Path, typer.Option(help="The folder for all the runs.")],
+    seeds: Annotated[str, typer.Option(help="Training seeds, separated by commas.")] = "0,1,2",
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=A,B", help="Values to try, as in ppo.gamma=0.99,0.999."),
+    ] = None,
+    settings: Settings = None,
+    deals: Deals = "validation",
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with --out.")] = False,
+    jobs: Jobs = 1,
+    ray: Ray = None,
+) -> None:
+    """Train one config over several seeds and values, and compare the settings."""
+    from rich.console import Console
+
+    from solitaire_gym.training.config_file import parse_lists, parse_overrides
+    from solitaire_gym.training.evaluation.tables import sweep_table
+    from solitaire_gym.training.sweep import sweep
+
+    summary = sweep(
+        config,
+        out,
+        seeds=parse_lists([f"seeds={seeds}"])["seeds"],
+        vary=parse_lists(vary or []),
+        overrides=parse_overrides(settings or []),
+        deals=deals,
+        resume=resume,
+        jobs=jobs,
+        ray=ray,
+        progress=True,
+    )
+    Console().print(sweep_table(summary))

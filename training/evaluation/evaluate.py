@@ -40,6 +40,7 @@ def evaluate(
     planner_nodes: int | None = None,
     seed: int = 0,
     jobs: int = 1,
+    ray: str | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
     """Play every agent on every deal, and return a summary that is ready for JSON.
@@ -58,7 +59,7 @@ def evaluate(
     # Loading each agent now reports a bad one before any has played.
     all_seeing = {job.name: sees_all(job.agent) for job in entrants}
     with ExitStack() as stack:
-        workers = stack.enter_context(open_workers(jobs))
+        workers = stack.enter_context(open_workers(jobs, ray))
         file = stack.enter_context(atomic_file(records)) if records else None
         for job in entrants:
             with progress_bar(job.name, progress) as report:

@@ -34,6 +34,7 @@ def solve_deals(
     max_nodes: int | None = None,
     megabytes: int = 512,
     jobs: int = 1,
+    ray: str | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
     """Solve every deal, and return a summary that is ready for JSON.
@@ -47,7 +48,7 @@ def solve_deals(
     if resume and not records:
         raise InputError("resuming needs the records file of the run to resume")
     with ExitStack() as stack:
-        workers = stack.enter_context(open_workers(jobs))
+        workers = stack.enter_context(open_workers(jobs, ray))
         file = stack.enter_context(_journal(check_writable(records), resume)) if records else None
         if file:
             _take_up(file, game, chosen, limits, tally)

@@ -1,6 +1,7 @@
 """Intervals for win rates. All are at 95%."""
 
 import math
+from collections.abc import Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -48,3 +49,12 @@ def paired_difference(first: Array, second: Array) -> Difference:
         only_second=only_second,
         p_value=float(stats.binomtest(only_first, split).pvalue) if split else 1.0,
     )
+
+
+def mean_interval(rates: Sequence[float]) -> dict[str, float | None]:
+    """The mean of several runs' win rates, with Student's t interval if there are two or more."""
+    mean = float(np.mean(rates))
+    if len(rates) < 2:
+        return {"rate": mean, "low": None, "high": None}
+    margin = float(stats.t.ppf(0.975, len(rates) - 1) * np.std(rates, ddof=1) / len(rates) ** 0.5)
+    return {"rate": mean, "low": max(mean - margin, 0.0), "high": min(mean + margin, 1.0)}

@@ -89,6 +89,21 @@ def solver_tables(summary: Mapping[str, Any]) -> Group:
     return Group(verdicts, Text(effort))
 
 
+def sweep_table(summary: Mapping[str, Any]) -> Group:
+    return _table(
+        f"Win rates on {printable(summary['deals'])}",
+        ["Setting", "Mean (95% interval)", "Each seed"],
+        (
+            [
+                ", ".join(f"{key}={value}" for key, value in row["setting"].items()) or "as given",
+                f"{row['rate']:.1%}" if row["low"] is None else percent(row),
+                ", ".join(f"{run['wins']['count']:,}/{run['wins']['of']:,}" for run in row["runs"]),
+            ]
+            for row in summary["settings"]
+        ),
+    )
+
+
 def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Group:
     table = Table(box=box.SIMPLE_HEAD)
     for heading in headings:

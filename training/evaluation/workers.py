@@ -1,8 +1,7 @@
-"""Running a job over many deals: in this process, or in a pool of local ones."""
+"""Running a job over many deals: in this process, in a pool of local ones, or on Ray."""
 
 import multiprocessing
 import os
-import pickle
 import signal
 import threading
 from collections import deque
@@ -10,12 +9,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from functools import lru_cache
-from typing import Any, Protocol, TypeVar
-
-import cloudpickle
+from typing import Protocol, TypeVar
 
 from solitaire_gym.envs.engine.errors import InputError, whole_number
+from solitaire_gym.training.evaluation.cluster import ray_workers
+from solitaire_gym.training.evaluation.packing import pack_job, run_packed
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -31,8 +29,12 @@ class Workers(Protocol):
 
 
 @contextmanager
-def open_workers(jobs: int) -> Iterator[Workers]:
-    """`jobs` processes, where 0 means one for each core."""
+def open_workers(jobs: int, ray: str | None) -> Iterator[Workers]:
+    """`jobs` processes, where 0 means one for each core; or else the Ray cluster at `ray`."""
+    if ray is not None:
+        with ray_workers(ray) as workers:
+            yield workers
+        return
     count = whole_number("jobs", jobs, 0, MAX_JOBS) or _cores()
     if count == 1:
         yield lambda job, items: map(job, items)
@@ -62,24 +64,6 @@ def open_workers(jobs: int) -> Iterator[Workers]:
         for process in list(pool._processes.values()):
             process.kill()
         pool.shutdown(cancel_futures=True)
-
-
-def pack_job(job: Callable[[Any], Any]) -> bytes:
-    try:
-        return bytes(cloudpickle.dumps(job))
-    except (pickle.PicklingError, TypeError) as error:
-        raise InputError(f"this agent cannot be sent to other processes: {error}") from None
-
-
-def run_packed(packed: bytes, item: Any) -> Any:
-    return _unpacked(packed)(item)
-
-
-@lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> Callable[[Any], Any]:
-    """A worker keeps its job, and with it the loaded agent, from one item to the next."""
-    job: Callable[[Any], Any] = pickle.loads(packed)
-    return job
 
 
 def _cores() -> int:

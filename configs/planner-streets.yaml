@@ -1,0 +1,13 @@
+# The value network for Streets. The planner and the solver both use it.
+variant: streets
+algorithm: planner
+start_from: shipped:maria
+steps: 1_500_000
+
+planner:
+  nodes: 60
+  learning_rate: 5e-4
+
+validation:
+  deals: validation:500
+  every: 1_500_000

@@ -1,0 +1,23 @@
+"""Making the lists of winnable deals."""
+
+from solitaire_gym.agents.solver.limits import Limits
+from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.training.evaluation.games import SolveJob
+from solitaire_gym.training.evaluation.workers import open_workers
+from solitaire_gym.training.progress import progress_bar
+
+CANDIDATES = range(3_000_000, 3_100_000)
+"""Apart from the validation and test deals, so that training on winnable deals leaks neither."""
+PROOF_NODES = 200_000
+
+
+def winnable_list(variant: Variant, count: int, jobs: int) -> str:
+    """The first `count` candidates that the solver wins within PROOF_NODES, as a deals file."""
+    job, proved = SolveJob(variant, Limits(max_nodes=PROOF_NODES)), list[str]()
+    with open_workers(jobs, None) as workers, progress_bar(variant.name, True) as report:
+        for record in workers(job, CANDIDATES):
+            proved += [f"{record['deal']}\n"] * record["won"]
+            report(len(proved) / count, f"{len(proved)} proved")
+            if len(proved) == count:
+                break
+    return f"# Proved winnable by: solitaire-gym winnable {variant.name}\n{''.join(proved)}"
