@@ -9,7 +9,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from solitaire_gym.envs.engine.errors import InputError, quote
+from solitaire_gym.envs.engine.errors import InputError, quote, unknown
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant, find_variant
 from solitaire_gym.envs.files import PathLike, write_file
@@ -73,20 +73,23 @@ class Weights:
 
     @classmethod
     def shipped(cls, algorithm: str, variant: Variant) -> "Weights":
-        path = SHIPPED / f"{algorithm}-{variant.name}.safetensors"
-        if not path.exists():
+        name = variant.name if algorithm == "ppo" else f"{algorithm}-{variant.name}"
+        if name not in _shipped_names():
             raise InputError(
                 f"no {algorithm} weights are shipped for {variant.name}; "
                 "train some, and give the run folder as the agent"
             )
-        return cls.load(path)
+        return cls.find(f"shipped:{name}")
 
     @classmethod
-    def find(cls, source: PathLike, algorithm: str) -> "Weights":
-        """A run folder, a weights file, or `shipped:VARIANT`."""
-        if isinstance(source, str) and source.lower().startswith("shipped:"):
-            return cls.shipped(algorithm, find_variant(source.partition(":")[2]))
-        return cls.load(source)
+    def find(cls, source: PathLike) -> "Weights":
+        """A run folder, a weights file, or `shipped:NAME` for the run of a shipped config."""
+        if not (isinstance(source, str) and source.lower().startswith("shipped:")):
+            return cls.load(source)
+        name = source.partition(":")[2].strip().lower()
+        if name not in _shipped_names():
+            raise unknown("shipped weights", name, _shipped_names())
+        return cls.load(SHIPPED / f"{name}.safetensors")
 
     def require(self, variant: Variant) -> "Weights":
         if self.variant != variant:
@@ -107,3 +110,7 @@ class Weights:
         ):
             raise InputError(f"{self.source} is damaged: {name} is missing or has the wrong shape")
         return found.astype(np.float32)
+
+
+def _shipped_names() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.safetensors"))

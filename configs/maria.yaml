@@ -1,6 +1,6 @@
 # The shipped PPO agent for Maria, from scratch.
 variant: maria
-steps: 40_000_000
+steps: 30_000_000
 minutes: 60
 
 ppo:

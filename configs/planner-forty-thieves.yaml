@@ -1,7 +1,7 @@
 # The value network for Forty Thieves. The planner and the solver both use it.
 variant: forty-thieves
 algorithm: planner
-start_from: shipped:maria
+start_from: shipped:planner-maria
 steps: 1_500_000
 
 planner:

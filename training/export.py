@@ -9,9 +9,9 @@ from solitaire_gym.training.ppo import build_model
 
 
 def export(run: PathLike, path: PathLike) -> None:
-    """Write the best weights of a run folder, or `shipped:VARIANT`, for `MaskablePPO.load`."""
+    """Write the best weights of a run folder, or `shipped:NAME`, for `MaskablePPO.load`."""
     check_writable(path)
-    weights = Weights.find(run, "ppo")
+    weights = Weights.find(run)
     config = load_config(weights.config, {"device": "cpu", "deals": None})
     if config.algorithm != "ppo":
         raise InputError(f"{weights.source} holds the planner's values, not a PPO policy")

@@ -108,7 +108,7 @@ def _flat(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _first_weights(config: Config) -> Weights:
-    weights = Weights.find(str(config.start_from), config.algorithm)
+    weights = Weights.find(str(config.start_from))
     if weights.variant.family != find_variant(config.variant).family:
         raise InputError(f"{config.variant} cannot start from weights for {weights.variant.name}")
     return weights

@@ -57,15 +57,15 @@ class SpiderCosts:
 class MariaBias:
     """Log-odds added for each unit of a feature: who knows the stock values them differently."""
 
-    waste_size: float = 0.0
-    cards_home: float = 0.0
-    breaks: float = 0.0
-    over_lower: float = 0.0
-    empty_at_least: float = 0.0
-    chance_to_fit: float = 0.0
-    ordered_room: float = 0.0
-    waste_over_lower: float = 0.0
-    reach_without_waste: float = 0.0
+    waste_size: float = -0.051
+    cards_home: float = 0.068
+    breaks: float = 0.022
+    over_lower: float = -0.065
+    empty_at_least: float = 0.024
+    chance_to_fit: float = -0.025
+    ordered_room: float = -0.008
+    waste_over_lower: float = -0.027
+    reach_without_waste: float = 0.056
 
 
 _LINKS = (2 * FACE_DOWN, FACE_DOWN)  # By the card beneath, then by the card on it.

@@ -34,7 +34,7 @@ def train(
 
 
 def export(
-    run: Annotated[str, typer.Argument(help="A run folder, or shipped:VARIANT.")],
+    run: Annotated[str, typer.Argument(help="A run folder, or shipped:NAME.")],
     file: Annotated[Path, typer.Argument(help="The zip to write.")],
 ) -> None:
     """Write a run as a zip for MaskablePPO.load."""

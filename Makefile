@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# RLlib's own extra would pin an older Gymnasium, so the tests install its needs by name.
+TEST_EXTRAS := '.[dev,play,ray]' 'ray[tune]' dm_tree lz4 ormsgpack
+
+.PHONY: demo test lint
+
+demo: .venv/.installed
+	$(BIN)/solitaire-gym train quickstart --out runs/quickstart --resume
+	$(BIN)/solitaire-gym evaluate spider1 --agent greedy --agent runs/quickstart --agent solver \
+		--deals test:500 --seconds 1
+
+test: .venv/.installed-for-tests
+	$(BIN)/pytest
+
+lint: .venv/.installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.installed: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e .
+	touch $@
+
+.venv/.installed-for-tests: .venv/.installed
+	$(BIN)/pip install --quiet -c constraints.txt -e $(TEST_EXTRAS)
+	touch $@

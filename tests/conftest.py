@@ -1,0 +1,35 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import solitaire_gym
+from tests.helpers import TINY_RUN
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def outside():
+    """Reads games that other programs recorded. They are not part of this project."""
+
+    def read(name):
+        path = Path(__file__).parents[2] / "shared" / "outside" / f"{name}.jsonl"
+        if not path.exists():
+            pytest.skip(f"the games recorded by other programs are not at {path}")
+        return [json.loads(line) for line in path.read_text().splitlines()]
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tmp_path_factory):
+    return solitaire_gym.train(TINY_RUN, tmp_path_factory.mktemp("runs") / "tiny", progress=False)
