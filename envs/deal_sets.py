@@ -16,7 +16,14 @@ from solitaire_gym.envs.engine.errors import InputError, quote, whole_number
 from solitaire_gym.envs.engine.positions import table_from_dict
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS, Variant
-from solitaire_gym.envs.files import at_line, is_comment, read_json, read_lines
+from solitaire_gym.envs.files import (
+    MAX_TITLE_LINES,
+    at_line,
+    is_comment,
+    opens_json,
+    read_json,
+    read_lines,
+)
 
 Deal: TypeAlias = DealId | Array
 """A deal's id, or a checked position as an array of one table."""
@@ -135,8 +142,8 @@ def _date(text: str) -> date:
 
 
 def _from_file(variant: Variant, path: Path) -> Iterator[Deal]:
-    opening = next((line for _, line in read_lines(path) if not is_comment(line)), "")
-    if opening.lstrip().startswith(("{", "[")):
+    content = (line for _, line in read_lines(path) if not is_comment(line))
+    if any(opens_json(line) for line in islice(content, MAX_TITLE_LINES + 1)):
         for number, value in read_json(path):
             with at_line(path, number):
                 yield _position(variant, value) if isinstance(value, dict) else parse_deal_id(value)
@@ -148,8 +155,10 @@ def _from_file(variant: Variant, path: Path) -> Iterator[Deal]:
         with at_line(path, number):
             if heading and words and _is_heading(words):
                 # A table's other columns would be read as deals.
-                if len(re.findall(r"[^,;\t\n]+", line)) > 1 and not re.search(r", ", line):
-                    raise InputError("a file of deals has one column; remove the others")
+                if len(re.findall(r"\w[^,;\t]*", line)) > 1:
+                    raise InputError(
+                        "a file of deals has one column; if this is a title, start it with #"
+                    )
                 continue
             heading = heading and not words
             yield from _from_words(variant, line)

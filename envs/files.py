@@ -15,6 +15,7 @@ from solitaire_gym.envs.engine.errors import InputError, quote
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 4 * 2**30
+MAX_TITLE_LINES = 3
 MAX_ITEM_CHARACTERS = 2**24
 """The longest line, or JSON value over several lines."""
 
@@ -51,13 +52,21 @@ def at_line(path: PathLike, number: int) -> Iterator[None]:
 def read_json(path: PathLike) -> Iterator[tuple[int, Any]]:
     """Stream the values of a JSON or JSON Lines file, each with the line that it starts on.
 
-    The items of a top-level list count as values. Blank lines and comments are passed over.
+    The items of a top-level list count as values. Blank lines, comments and a title are skipped.
     """
     pending: list[str] = []
-    first = depth = size = 0
+    first = depth = size = titles = 0
     for number, line in read_lines(path):
         if is_comment(line):
             pending += ["\n"] if pending else []
+            continue
+        if (
+            not first
+            and titles < MAX_TITLE_LINES
+            and not set(line) & set('{["')
+            and not line.lstrip()[0].isdigit()
+        ):
+            titles += 1
             continue
         first = first if pending else number
         pending.append(line)
@@ -75,6 +84,10 @@ def read_json(path: PathLike) -> Iterator[tuple[int, Any]]:
             pending, depth, size = [], 0, 0
     if pending:
         yield from ((first, value) for value in decode_json(path, first, "".join(pending)))
+
+
+def opens_json(line: str) -> bool:
+    return line.lstrip().startswith(("{", "["))
 
 
 def is_comment(line: str) -> bool:

@@ -52,6 +52,12 @@ def maria(piles, waste=(), stock=(), variant="maria"):
     }
 
 
+def almost_won(variant):
+    if variant.startswith("spider"):
+        return spider([run_of("KQJT98765432"), ["AS"]], variant=variant)
+    return maria([["KS"]], variant=variant)
+
+
 def endgame(variant, seed, mixed=1.0):
     """A random late position. A low `mixed` leaves most cards in order."""
     chance = random.Random(seed)

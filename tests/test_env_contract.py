@@ -16,7 +16,7 @@ from solitaire_gym import Game, IllegalMoveError, InputError, MaskInObservation
 from solitaire_gym.envs.board import visible_tables
 from solitaire_gym.envs.engine.game import tables_of
 from solitaire_gym.envs.engine.variants import find_variant
-from tests.helpers import IDS, after_random_moves, endgame, reshuffled, run_of, spider
+from tests.helpers import IDS, after_random_moves, almost_won, endgame, reshuffled, run_of, spider
 
 every_id = pytest.mark.parametrize("env_id", IDS)
 both_observations = pytest.mark.parametrize("observation", ["flat", "board"])
@@ -110,9 +110,9 @@ def test_the_board_observation_loses_nothing_visible(env_id):
 def test_rewards(env_id):
     variant, wins = find_variant(env_id).name, 0
     for seed in range(12):
-        start = endgame(variant, seed, 0.0)
+        start = endgame(variant, seed, 0.0) if seed > 3 else almost_won(variant)
         shaped, sparse, score = (
-            list(play(gym.make(env_id, reward=kind), seed, 60, position=start))
+            list(play(gym.make(env_id, reward=kind), seed, 60 if seed > 3 else 600, position=start))
             for kind in ("shaped", "sparse", "score")
         )
         assert [step[1] for *_, step in sparse] == [step[-1]["is_success"] for *_, step in sparse]
@@ -123,7 +123,7 @@ def test_rewards(env_id):
             assert total <= totals.get(str(before.to_dict()), np.inf), "a cycle earned something"
             totals[str(before.to_dict())] = total
             total += step[1]
-    assert wins or variant.startswith("spider")
+    assert wins
 
 
 @every_id

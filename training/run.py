@@ -50,10 +50,10 @@ def train(
     settings = load_config(config, overrides)
     name = settings.variant if isinstance(config, Mapping) else Path(config).stem
     path = Path(out or Path("runs", name)).expanduser()
-    RunFolder(path, settings).check_free(resume)
-    if (path / CONFIG_FILE).is_file():
-        settings = _continued(load_config(path / CONFIG_FILE), config, overrides or {})
     folder = RunFolder(path, settings)
+    folder.check_free(resume)
+    if (path / CONFIG_FILE).is_file():
+        _require_same_run(load_config(path / CONFIG_FILE), settings)
     validation = read_deals(find_variant(settings.variant), settings.validation.deals)
 
     with _torch_settings(settings):
@@ -76,28 +76,14 @@ def train(
     return path
 
 
-def _continued(saved: Config, source: Any, overrides: Mapping[str, Any]) -> Config:
-    """The saved config, which a resumed run may change only in its length and its hardware."""
-    given = load_config(source, overrides)
-    kept, asked = _flat(saved.model_dump()), _flat(given.model_dump())
-    original = _flat(load_config(source).model_dump()) if _is_complete(source) else {}
-    for key, value in asked.items():
-        # A key that `--set` changed at the first start need not be set again.
-        repeats_source = key not in overrides and original.get(key) == value and key != "variant"
-        if value != kept[key] and key not in _FREE_ON_RESUME and not repeats_source:
+def _require_same_run(saved: Config, given: Config) -> None:
+    """A resumed run may change only its length and its hardware."""
+    kept = _flat(saved.model_dump())
+    for key, value in _flat(given.model_dump()).items():
+        if value != kept[key] and key not in _FREE_ON_RESUME:
             raise InputError(
                 f"cannot resume with {key} = {quote(value)}: the run has {quote(kept[key])}"
             )
-    changes = {key: asked[key] for key in _FREE_ON_RESUME if key in overrides}
-    return load_config(saved.model_dump(), changes)
-
-
-def _is_complete(source: Any) -> bool:
-    try:
-        load_config(source)
-    except InputError:
-        return False
-    return True
 
 
 def _flat(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

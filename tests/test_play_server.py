@@ -1,0 +1,98 @@
+import json
+import threading
+
+import pytest
+from starlette.testclient import TestClient
+
+from solitaire_gym import Game
+from solitaire_gym.play import api
+from solitaire_gym.play.server import make_app
+from tests.helpers import maria, reshuffled
+
+GAME = {"variant": "spider4", "deal": "7"}
+
+
+@pytest.fixture
+def client():
+    """It calls the app directly, with no socket."""
+    with TestClient(make_app(8765), base_url="http://127.0.0.1:8765") as client:
+        yield client
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"host": "other.example:8765"},
+        {"host": "127.0.0.1:1"},
+        {"origin": "http://other.example"},
+        {"origin": "http://127.0.0.1:1"},
+        {"origin": "null"},
+    ],
+)
+def test_foreign_hosts_and_origins_are_refused(client, headers):
+    assert client.post("/api/view", json=GAME, headers=headers).status_code == 403
+    assert client.get("/", headers=headers).status_code == 403
+    assert client.get("/").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("name", "request_", "status"),
+    [
+        ("view", GAME | {"moves": ["0>0x1"]}, 400),
+        ("view", GAME | {"moves": ["deal"] * 6000}, 400),
+        ("view", GAME | {"position": {}}, 400),
+        ("view", GAME | {"deal": "x" * 300_000}, 413),
+        ("view", [], 400),
+        ("agent", GAME | {"agent": "os:getcwd"}, 400),
+        ("agent", GAME | {"agent": "tests/fixtures/run"}, 400),
+        ("hint", GAME | {"fair": False, "seconds": 1e6}, 400),
+        ("deal", {"variant": "maria", "kind": "numbered", "number": "seeds/test.txt"}, 400),
+        ("open", {"text": "{"}, 400),
+        ("other", {}, 404),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_bad_requests_get_a_message(client, name, request_, status):
+    response = client.post(f"/api/{name}", json=request_)
+    assert response.status_code == status and response.json()["error"]
+
+
+def test_a_view_holds_no_hidden_card(client):
+    shuffled = {"variant": "spider4", "position": reshuffled(Game.deal("spider4", 7).to_dict(), 0)}
+    assert (
+        client.post("/api/view", json=GAME).json() == client.post("/api/view", json=shuffled).json()
+    )
+
+
+def test_a_click_prefers_a_foundation_then_a_fitting_pile_then_an_empty_one(client):
+    position = maria([[], ["KH"], ["KD"], ["KS", "QS"]])
+    moves = client.post("/api/view", json={"variant": "maria", "position": position}).json()[
+        "moves"
+    ]
+    assert [move["target"] for move in moves if move["source"] == 3][:4] == ["f", 1, 2, 0]
+
+
+def test_a_huge_deal_number_survives_saving_and_opening(client):
+    game = {"variant": "maria", "deal": str(2**63 - 1), "moves": ["deal"]}
+    saved = client.post("/api/save", json=game).json()
+    assert json.loads(saved["text"])["deal"] == 2**63 - 1
+    assert client.post("/api/open", json=saved).json() == game
+
+
+def test_moves_are_answered_during_a_hint(client, monkeypatch):
+    thinking, released, real_hint = threading.Event(), threading.Event(), api.hint
+
+    def slow_hint(game, **options):
+        thinking.set()
+        assert released.wait(60)
+        return real_hint(game, max_nodes=1)
+
+    monkeypatch.setattr(api, "hint", slow_hint)
+    asker = threading.Thread(
+        target=client.post, args=["/api/hint"], kwargs={"json": GAME | {"fair": False}}
+    )
+    asker.start()
+    assert thinking.wait(60)
+    assert client.post("/api/view", json=GAME).status_code == 200 and asker.is_alive()
+    released.set()
+    asker.join()
