@@ -1,6 +1,6 @@
 # The shipped PPO agent for Maria, from scratch.
 variant: maria
-steps: 30_000_000
+steps: 36_000_000
 minutes: 60
 
 ppo:
@@ -13,4 +13,4 @@ ppo:
 
 validation:
   deals: validation
-  every: 10_000_000
+  every: 6_000_000

@@ -1,14 +1,18 @@
-# The shipped PPO agent for one suit, and the first step of the curriculum 1 -> 2 -> 4 suits.
+# The shipped PPO agent for one suit. Two suits teach care that one suit alone rarely rewards.
 variant: spider1
-steps: 3_000_000
+start_from: shipped:spider2   # Or a run folder, such as runs/spider2.
+steps: 4_000_000
+minutes: 60
 
 ppo:
-  envs: 256
-  learning_rate: 2e-3
-  gamma: 0.999        # A far horizon, so that tidying before a deal is worth its moves.
-  entropy: 0.01
+  envs: 512
+  batch_size: 2048
+  learning_rate: 7e-4
+  gamma: 1.0          # Any win is as good as a quick one.
+  gae_lambda: 0.95
+  entropy: 0.004
   final_entropy: 0.001
 
 validation:
-  deals: validation:1000
-  every: 1_500_000
+  deals: validation
+  every: 1_000_000

@@ -1,6 +1,6 @@
 # The shipped PPO agent for two suits.
 variant: spider2
-start_from: shipped:spider1   # Or a run folder, such as runs/spider1.
+start_from: shipped:primer   # Or a run folder, such as runs/primer.
 steps: 20_000_000
 minutes: 60
 

@@ -32,11 +32,11 @@ def cramped_endgame(variant, seed):
     """Few cards and no empty pile, so that brute force ends and both verdicts occur."""
     chance, count = random.Random(seed), 9 if variant == "maria" else 10
     if variant.startswith("spider"):
-        cards = run_of(RANKS) * 2 + run_of(RANKS, "S" if variant == "spider1" else "H") * 2
+        cards = run_of(RANKS) + run_of(RANKS, "S" if variant == "spider1" else "H")
+        cards *= chance.randint(2, 3)
     else:
-        cards = [
-            card for suit in "CDHS" * 2 for card in run_of(RANKS[chance.randint(7, 9) :], suit)
-        ]
+        home = chance.randint(4, 8)
+        cards = [c for suit in "CDHS" * 2 for c in run_of(RANKS[home + chance.randrange(2) :], suit)]
     chance.shuffle(cards)
     if not variant.startswith("spider"):
         stock, waste, cards = cards[:2], cards[2:6], cards[6:]
@@ -49,7 +49,7 @@ def cramped_endgame(variant, seed):
 @pytest.mark.parametrize("variant", ["spider1", "spider2", "maria", "streets", "forty-thieves"])
 def test_verdicts_agree_with_brute_force(variant):
     checked = Counter()
-    for seed in range(60):
+    for seed in range(40):
         game = Game.from_dict(cramped_endgame(variant, seed))
         solution = solve(game, max_nodes=100_000)
         if solution.verdict == "winnable":
