@@ -45,7 +45,7 @@ def quickstart(curve: Path, seed: int = 0) -> None:
 
 @app.command()
 def stock(curve: Path, steps: int = 1_000_000) -> None:
-    """Train MaskablePPO with all its defaults, test it with sampled actions, and write its curve."""
+    """Train MaskablePPO with its defaults, test it with sampled actions, and write its curve."""
     torch.set_num_threads(1)
     env = gym.make("Spider1Suit-v0")
     model, started, lines = MaskablePPO("MlpPolicy", env, seed=0), time.monotonic(), []

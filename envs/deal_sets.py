@@ -71,7 +71,7 @@ def daily_deal(variant: Variant, day: date | None = None) -> int:
 
 def _expand(variant: Variant, deals: Any) -> Iterator[Deal]:
     is_list = isinstance(deals, Iterable) and not isinstance(deals, str | bytes | Mapping)
-    for item in deals if is_list and getattr(deals, "ndim", 1) else [deals]:
+    for item in deals if is_list and getattr(deals, "ndim", 1) != 0 else [deals]:
         if isinstance(item, os.PathLike):
             yield from _from_file(variant, Path(item))
         elif isinstance(item, str):

@@ -10,9 +10,7 @@ from gymnasium.utils import RecordConstructorArgs
 from solitaire_gym.envs.engine.table import Array
 
 
-class MaskInObservation(
-    gymnasium.ObservationWrapper[dict[str, Array], Any, Array], RecordConstructorArgs
-):
+class MaskInObservation(gymnasium.ObservationWrapper[Any, Any, Array], RecordConstructorArgs):
     """Observations become `{"observations": ..., "action_mask": ...}`, as RLlib expects."""
 
     def __init__(self, env: gymnasium.Env[Array, Any]) -> None:

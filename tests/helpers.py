@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 import sys
 from collections import Counter
 from pathlib import Path
@@ -71,14 +72,15 @@ def endgame(variant, seed, mixed=1.0):
     else:
         cards = [c for s in "CDHS" * 2 for c in run_of(RANKS[: chance.randint(8, 12) : -1], s)]
         cards = cards or ["KS"]
-    cards.sort(key=lambda _, place=iter(range(104)): next(place) + chance.gauss(0, 40 * mixed))
+    place = iter(range(104))
+    cards.sort(key=lambda _: next(place) + chance.gauss(0, 40 * mixed))
     count = 9 if variant == "maria" else 10
     if not variant.startswith("spider"):
         piles = [cards[pile :: count + 2] for pile in range(count + 2)]
         return maria(piles[:count], piles[-2], piles[-1], variant)
     stock = [cards.pop() for _ in range(10 * chance.randint(0, 1))]
     cuts = [0, *sorted(chance.randint(1, len(cards) - 1) for _ in range(count - 1)), len(cards)]
-    piles = [cards[first:last] for first, last in zip(cuts, cuts[1:], strict=False)]
+    piles = [cards[first:last] for first, last in pairwise(cuts)]
     hidden = [
         chance.randint(len(p) > 12, max(len(p) - 1, 0)) * (chance.random() < 0.5 or len(p) > 12)
         for p in piles

@@ -1,6 +1,7 @@
 """The rules again, in plain Python over position dictionaries, sharing no code with the engine."""
 
 from copy import deepcopy
+from itertools import pairwise
 
 RANKS = "A23456789TJQK"
 
@@ -10,9 +11,7 @@ def rank(card):
 
 
 def is_run(cards):
-    return all(
-        a[1] == b[1] and rank(a) == rank(b) + 1 for a, b in zip(cards, cards[1:], strict=False)
-    )
+    return all(a[1] == b[1] and rank(a) == rank(b) + 1 for a, b in pairwise(cards))
 
 
 def is_spider(position):

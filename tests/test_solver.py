@@ -36,7 +36,9 @@ def cramped_endgame(variant, seed):
         cards *= chance.randint(2, 3)
     else:
         home = chance.randint(4, 8)
-        cards = [c for suit in "CDHS" * 2 for c in run_of(RANKS[home + chance.randrange(2) :], suit)]
+        cards = [
+            c for suit in "CDHS" * 2 for c in run_of(RANKS[home + chance.randrange(2) :], suit)
+        ]
     chance.shuffle(cards)
     if not variant.startswith("spider"):
         stock, waste, cards = cards[:2], cards[2:6], cards[6:]

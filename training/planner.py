@@ -105,7 +105,7 @@ class PlannerLearner:
     def _next_deal(self) -> Deal:
         if self._deals is None:
             return int(self._random.integers(FIRST_RANDOM_DEAL, MAX_DEAL, endpoint=True))
-        return self._deals[self._random.integers(len(self._deals))]
+        return self._deals[int(self._random.integers(len(self._deals)))]
 
     def _packed(self) -> Array:
         return pack_network(Weights(tensors_of(self.network), {"variant": self._variant.name}, {}))

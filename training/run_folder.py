@@ -82,7 +82,7 @@ class RunFolder:
         self._best = tensors_of(learner.network)
 
     def save(self, learner: Learner, standing: Standing) -> None:
-        """The checkpoint holds everything and goes first; the other files are copies of its parts."""
+        """The checkpoint holds everything and goes first; the other files copy its parts."""
         moments = learner.optimizer.state_dict()["state"]
         parts = {
             "network": tensors_of(learner.network),

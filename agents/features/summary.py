@@ -57,4 +57,4 @@ def situation(table: Table, summary: Array) -> int:
 
 def summary_scale(variant: Variant) -> Array:
     """The factors that bring each feature to a size of about 1."""
-    return (spider if variant.family == SPIDER else maria).LAYOUT.scale
+    return (spider.LAYOUT if variant.family == SPIDER else maria.LAYOUT).scale

@@ -25,7 +25,9 @@ _NEVER = -1e9
 
 def perceptron(sizes: Sequence[int]) -> list[nn.Module]:
     """Linear layers with a ReLU between each two."""
-    layers = [(nn.ReLU(inplace=True), nn.Linear(*pair)) for pair in pairwise(sizes)]
+    layers: list[list[nn.Module]] = [
+        [nn.ReLU(inplace=True), nn.Linear(*pair)] for pair in pairwise(sizes)
+    ]
     return [layer for pair in layers for layer in pair][1:]
 
 

@@ -37,7 +37,7 @@ def ray_workers(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
 
     def run(job: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
         packed, pending = ray.put(pack_job(job)), deque[Any]()
-        ahead = _AHEAD * max(int(ray.cluster_resources().get("CPU", 1)), 1)  # type: ignore[no-untyped-call]
+        ahead = _AHEAD * max(int(ray.cluster_resources().get("CPU", 1)), 1)
         try:
             for item in items:
                 pending.append(task.remote(release, packed, item))

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from solitaire_gym.agents.loading import names_weights
 from solitaire_gym.agents.protocol import Agent, sees_all
@@ -100,7 +100,8 @@ def _labelled(agents: Entrant | Sequence[Entrant] | Mapping[str, Entrant]) -> di
         labelled = {str(name): agent for name, agent in agents.items()}
     else:
         labelled = {}
-        for agent in agents if isinstance(agents, list | tuple) else [agents]:
+        is_list = isinstance(agents, Sequence) and not isinstance(agents, str)
+        for agent in cast(Sequence[Entrant], agents if is_list else [agents]):
             name = str(agent) if isinstance(agent, str | os.PathLike) else type(agent).__name__
             if name in labelled:
                 raise InputError(f"the agent {name} is given twice")

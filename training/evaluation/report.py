@@ -37,10 +37,8 @@ def report_html(summary: Mapping[str, Any], command: str) -> str:
         _pairs(summary["pairs"], labels),
         _losses(agents, labels),
         f"<h2>How this was made</h2><pre>{escape(command)}</pre>",
-        *(
-            f"<p>{escape(', '.join(f'{k} {v}' for k, v in summary[part].items() if v is not None))}</p>"
-            for part in ("settings", "versions")
-        ),
+        _listing(summary["settings"]),
+        _listing(summary["versions"]),
     ]
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
@@ -49,13 +47,18 @@ def report_html(summary: Mapping[str, Any], command: str) -> str:
     )
 
 
+def _listing(values: Mapping[str, Any]) -> str:
+    text = ", ".join(f"{key} {value}" for key, value in values.items() if value is not None)
+    return f"<p>{escape(text)}</p>"
+
+
 def _win_rates(title: str, note: str, agents: Mapping[str, Any], sees_all: bool) -> str:
     rows = [
         [
             name,
             f"{agent['wins']['count']:,}",
             percent(agent["wins"]),
-            _interval(*(agent["wins"][key] for key in ("rate", "low", "high")), 0, sees_all),
+            _interval([agent["wins"][key] for key in ("rate", "low", "high")], 0, sees_all),
             f"{agent['of_solver_wins']['rate']:.1%}" if agent["of_solver_wins"] else "-",
             f"{agent['mean_score']:.1f}",
             f"{agent['mean_moves']:.0f}",
@@ -73,7 +76,7 @@ def _pairs(pairs: Sequence[Mapping[str, Any]], labels: Mapping[str, str]) -> str
         [
             f"{labels[pair['first']]} against {labels[pair['second']]}",
             points(pair),
-            _interval(*((pair[key] + 1) / 2 for key in ("difference", "low", "high")), 0.5, False),
+            _interval([(pair[key] + 1) / 2 for key in ("difference", "low", "high")], 0.5, False),
             f"{pair['only_first']:,}",
             f"{pair['only_second']:,}",
         ]
@@ -104,13 +107,15 @@ def _losses(agents: Mapping[str, Any], labels: Mapping[str, str]) -> str:
     return _section("How far lost games got", "Counts of games, at their end.", headings, rows)
 
 
-def _interval(value: float, low: float, high: float, origin: float, sees_all: bool) -> _Markup:
-    width = 180
-    value, low, high, origin = (round(width * x, 1) for x in (value, low, high, origin))
+def _interval(shares: Sequence[float], origin: float, sees_all: bool) -> _Markup:
+    """A bar from `origin` to the first share, with whiskers at the other two."""
+    width, kind = 180, "all" if sees_all else "fair"
+    value, low, high, origin = (round(width * x, 1) for x in (*shares, origin))
+    left, length = min(origin, value), abs(value - origin)
     return _Markup(
-        f'<svg width="{width}" height="18" class="{"all" if sees_all else "fair"}" aria-hidden="true">'
+        f'<svg width="{width}" height="18" class="{kind}" aria-hidden="true">'
         f'<rect class="track" width="{width}" height="18"/>'
-        f'<rect class="bar" x="{min(origin, value)}" width="{abs(value - origin):.1f}" height="18"/>'
+        f'<rect class="bar" x="{left}" width="{length:.1f}" height="18"/>'
         f'<line x1="{low}" x2="{high}" y1="9" y2="9"/>'
         + "".join(f'<line x1="{x}" x2="{x}" y1="4" y2="14"/>' for x in (low, high))
         + "</svg>"
@@ -123,10 +128,10 @@ def _histogram(counts: Mapping[str, int], step: int, bins: int) -> _Markup:
         binned[min(int(value) // step, bins - 1)] += count
     shapes = []
     for place in range(bins):
-        x, height = 30 * place, 40 * binned[place] / max(binned.values())
+        x, height = 30 * place, round(40 * binned[place] / max(binned.values()))
         shapes.append(
-            f'<rect class="bar" x="{x + 2}" y="{52 - height:.1f}" width="26" height="{height:.1f}"/>'
-            f'<text x="{x + 15}" y="{50 - height:.1f}">{binned[place] or ""}</text>'
+            f'<rect class="bar" x="{x + 2}" y="{52 - height}" width="26" height="{height}"/>'
+            f'<text x="{x + 15}" y="{50 - height}">{binned[place] or ""}</text>'
             f'<text x="{x + 15}" y="64">{place * step}+</text>'
         )
     return _Markup(f'<svg width="{30 * bins}" height="66">{"".join(shapes)}</svg>')
