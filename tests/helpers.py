@@ -1,7 +1,7 @@
 import random
-from itertools import pairwise
 import sys
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from solitaire_gym import Game

@@ -72,8 +72,13 @@ class TorchAgent:
     def act(self, observation: Array, mask: Array) -> int:
         import torch
 
-        with torch.inference_mode():
-            actions, _, _ = self._policy(torch.tensor(observation[None]), True, mask[None])
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)  # On one position, more only wait for each other.
+        try:
+            with torch.inference_mode():
+                actions, _, _ = self._policy(torch.tensor(observation[None]), True, mask[None])
+        finally:
+            torch.set_num_threads(threads)
         return int(actions[0])
 
 
