@@ -2,7 +2,7 @@
 variant: spider4
 algorithm: planner
 start_from: shipped:planner-spider2
-steps: 3_500_000
+steps: 2_500_000
 
 planner:
   nodes: 500          # Smaller searches win too few games to learn from.
@@ -11,4 +11,4 @@ planner:
 
 validation:
   deals: validation:500
-  every: 3_500_000
+  every: 2_500_000

@@ -1,7 +1,7 @@
 # The shipped PPO agent for four suits.
 variant: spider4
 start_from: shipped:spider2   # Or a run folder, such as runs/spider2.
-steps: 20_000_000
+steps: 16_000_000
 minutes: 60
 
 ppo:
@@ -14,4 +14,4 @@ ppo:
 
 validation:
   deals: validation
-  every: 5_000_000
+  every: 8_000_000

@@ -18,7 +18,7 @@ def progress_bar(title: str, shown: bool) -> Iterator[Report]:
     console = Console(stderr=True, markup=False, highlight=False)
     bar = Progress(
         TextColumn("{task.description}", markup=False),
-        BarColumn(bar_width=24),
+        BarColumn(bar_width=10),
         TaskProgressColumn(),
         TimeElapsedColumn(),
         TextColumn("{task.fields[status]}", markup=False),

@@ -78,7 +78,7 @@ def _draw_maria_row(image: Image.Image, position: Mapping[str, Any]) -> None:
     _put(image, sprites.face(waste[-1]) if waste else sprites.slot(), 1, _TOP_ROW)
     label = (SIZE[0] - _MARGIN, 17)
     beneath = " ".join(reversed(waste[-13:-1])).replace("T", "10")
-    caption = f"waste {len(waste)}" + (f", next: {beneath}" if beneath else "")
+    caption = f"waste {len(waste)}" + (f", beneath: {beneath}" if beneath else "")
     ImageDraw.Draw(image).text(label, caption, "#b9d8c7", sprites.font(14), "rm")
     heights = [(suit, built) for suit, pair in position["foundations"].items() for built in pair]
     for place, (suit, built) in enumerate(heights):

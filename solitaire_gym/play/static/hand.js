@@ -115,8 +115,8 @@ export class Hand {
       " ": () => this.click({ place, count }, false),
       Escape: () => this.lift(null),
     }[event.key];
-    if (!action && !places.includes(event.key)) return;
-    if (event.key === "f") return; // That key asks for a fair hint.
+    const namesPile = /^[0-9w]$/.test(event.key) && places.includes(event.key);
+    if (!action && !namesPile) return;
     event.preventDefault();
     this.table.classList.add("by-keys");
     if (action) action();

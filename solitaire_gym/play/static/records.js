@@ -34,7 +34,7 @@ function parsed(text) {
 function describe(record) {
   if (!record) return "unreadable";
   const deal = Number.isSafeInteger(record.deal) || typeof record.deal === "string" ? record.deal : null;
-  const outcome = { true: "won", false: "lost" }[record.won === true];
+  const outcome = record.won === true ? "won" : record.moves?.length ? "not won" : "position";
   const parts = [record.agent, deal === null ? null : `deal ${deal}`, outcome];
   return parts.filter((part) => typeof part === "string").join(", ").slice(0, 80);
 }

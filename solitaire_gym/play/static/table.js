@@ -26,7 +26,7 @@ export function drawTable(table, view) {
   const pitch = Math.min(table.clientWidth / 10.3, table.clientHeight / 5.6);
   const width = pitch * 0.9;
   const margin = (table.clientWidth - 10 * pitch + pitch - width) / 2;
-  const top = width * ASPECT + 30;
+  const top = width * ASPECT + 42;
   table.style.setProperty("--w", `${width}px`);
   table.replaceChildren();
 
@@ -72,6 +72,7 @@ export function drawTable(table, view) {
     const steps = pile.map((card) => width * (card ? 0.3 : 0.1));
     const squeeze = Math.min(1, room / steps.slice(0, -1).reduce((sum, step) => sum + step, 0));
     let y = top;
+    put(element("div", "note number", `${number}`), column, top - 17, "");
     put(slot(), column, y, `${number}`);
     pile.forEach((card, index) => {
       const made = put(cardElement(card), column, y, `${number}`, pile.length - index);
