@@ -47,12 +47,13 @@ def quickstart(curve: Path, seed: int = 0) -> None:
 def stock(curve: Path, steps: int = 1_000_000) -> None:
     """Train MaskablePPO with its defaults, test it with sampled actions, and write its curve."""
     torch.set_num_threads(1)
+    torch.distributions.Distribution.set_default_validate_args(False)  # Faster, and no different.
     env = gym.make("Spider1Suit-v0")
-    model, started, lines = MaskablePPO("MlpPolicy", env, seed=0), time.monotonic(), []
+    model, started, lines = MaskablePPO("MlpPolicy", env, seed=0), time.process_time(), []
     while model.num_timesteps < steps:
         model.learn(10 * model.n_steps, reset_num_timesteps=False)
         won = sum(model.ep_success_buffer) / max(len(model.ep_success_buffer), 1)
-        lines.append(f"{model.num_timesteps},{time.monotonic() - started:.1f},{won}\n")
+        lines.append(f"{model.num_timesteps},{time.process_time() - started:.1f},{won}\n")
         curve.write_text("".join(["steps,seconds,win_rate\n", *lines]))
     deals, wins = read_deals(find_variant("spider1"), "test:1000"), 0
     envs = gym.make_vec("Spider1Suit-v0", len(deals))

@@ -1,14 +1,14 @@
-# The planner's value network for four suits.
+# The planner's value network for four suits: that for two suits, lightly adjusted.
 variant: spider4
 algorithm: planner
 start_from: shipped:planner-spider2
-steps: 2_500_000
+steps: 250_000
 
 planner:
-  nodes: 500          # Smaller searches win too few games to learn from.
-  learning_rate: 5e-4
+  nodes: 1000         # Smaller searches win too few games to learn from.
+  learning_rate: 4e-5 # With wins this rare, longer and faster learning makes it play worse.
   win_weight: 0.5
 
 validation:
   deals: validation:500
-  every: 2_500_000
+  every: 250_000

@@ -1,7 +1,8 @@
 """The default observation: small floats from which a stock multilayer perceptron learns.
 
 It opens with facts about each pile at fixed places, which is what such a network can use. All the
-cards follow, so that nothing visible is lost.
+cards follow, so that nothing visible is lost. A network learns fastest from its largest inputs, so
+what can move is written loudly, and single cards faintly, lest they drown the rest.
 """
 
 import numpy as np
@@ -39,12 +40,13 @@ from solitaire_gym.envs.engine.table import (
 PILE_FACTS = TOP_SUIT + 4
 
 STOCK_SIZE = (WASTE + 1) * PILE_FACTS
-BUILT = STOCK_SIZE + 1
+NOTHING_MOVES = STOCK_SIZE + 1
+BUILT = NOTHING_MOVES + 1
 CARD_RANKS = BUILT + 12
 CARD_SUITS = CARD_RANKS + DECK_SIZE
 FLAT_SIZE = CARD_SUITS + DECK_SIZE
-UNIT = np.float32(1 / 16)
-"""Ranks and counts are in sixteenths, which floats hold exactly."""
+# Powers of two, which floats hold exactly.
+LOUD, UNIT, QUIET, FAINT = (np.float32(size) for size in (4, 1 / 16, 1 / 64, 1 / 256))
 FLAT_HIGH = DECK_SIZE * UNIT
 
 
@@ -55,23 +57,27 @@ def write_flat(table: Table, reveal: bool, moves: Array, found: int, flat: Array
         flat[index] = 0
     for pile in range(WASTE + 1):
         _write_pile(table, pile, flat[pile * PILE_FACTS :])
+    flat[NOTHING_MOVES] = LOUD
     for index in range(found):
         source, target, count = unpack(moves[index])
         if moves[index] == DEAL:
             continue
         if target == HOME:
-            flat[source * PILE_FACTS + RUN_CAN_GO_HOME] = 1
+            flat[source * PILE_FACTS + RUN_CAN_GO_HOME] = LOUD
+            flat[NOTHING_MOVES] = 0
         elif height(table, target) > 0 and count == rules.movable_cards(table, source):
-            flat[source * PILE_FACTS + RUN_CAN_MOVE] = flat[target * PILE_FACTS + TAKES_A_RUN] = 1
+            flat[source * PILE_FACTS + RUN_CAN_MOVE] = LOUD
+            flat[target * PILE_FACTS + TAKES_A_RUN] = 1
+            flat[NOTHING_MOVES] = 0
 
-    flat[STOCK_SIZE] = height(table, STOCK) * UNIT
+    flat[STOCK_SIZE] = height(table, STOCK) * QUIET
     for suit in range(4):
         flat[BUILT + 3 * suit] = table.foundations[suit, 0] * UNIT
         flat[BUILT + 3 * suit + 1] = table.foundations[suit, 1] * UNIT
         flat[BUILT + 3 * suit + 2] = table.runs[suit] * UNIT
     for index in range(DECK_SIZE):
         card = table.cards[index]
-        shown = np.float32((index < table.start[HOME]) & (reveal | (card < FACE_DOWN))) * UNIT
+        shown = np.float32((index < table.start[HOME]) & (reveal | (card < FACE_DOWN))) * FAINT
         flat[CARD_RANKS + index] = shown * np.float32(rank_of(card))
         flat[CARD_SUITS + index] = shown * np.float32(suit_of(card) + 1)
 
@@ -86,8 +92,8 @@ def _write_pile(table: Table, pile: int, facts: Array) -> None:
     beneath = card_at(table, pile, run)
     facts[HEIGHT] = height(table, pile) * UNIT
     facts[HIDDEN] = face_down_count(table, pile) * UNIT
-    facts[TOP_RANK] = rank_of(top) * UNIT
-    facts[TOP_SUIT + suit_of(top)] = 1
+    facts[TOP_RANK] = rank_of(top) * QUIET
+    facts[TOP_SUIT + suit_of(top)] = UNIT
     facts[RUN_LENGTH] = run * UNIT
     facts[RUN_COVERS_HIDDEN] = beneath >= FACE_DOWN
     facts[RUN_IS_WHOLE_PILE] = beneath == NO_CARD
