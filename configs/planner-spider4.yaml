@@ -7,7 +7,6 @@ steps: 250_000
 planner:
   nodes: 1000         # Smaller searches win too few games to learn from.
   learning_rate: 4e-5 # With wins this rare, longer and faster learning makes it play worse.
-  win_weight: 0.5
 
 validation:
   deals: validation:500

@@ -2,13 +2,12 @@
 variant: streets
 algorithm: planner
 start_from: shipped:planner-maria
-steps: 1_000_000
+steps: 1_500_000
 
 planner:
   nodes: 60
-  td_lambda: 0.5
   learning_rate: 5e-4
 
 validation:
   deals: validation:500
-  every: 1_000_000
+  every: 1_500_000

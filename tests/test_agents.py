@@ -96,9 +96,7 @@ def test_the_fast_networks_agree_with_torch(variant):
 def test_shipped_weights_are_small_and_came_from_their_config(path):
     weights = Weights.load(path)
     assert path.stat().st_size < 2_000_000 and weights.figures["validation_deals"] >= 500
-    unused = {"planner"} if weights.config["algorithm"] == "ppo" else {"ppo"}
-    kept, given = (load_config(config) for config in (weights.config, path.stem))
-    assert kept.model_dump(exclude=unused) == given.model_dump(exclude=unused)
+    assert load_config(weights.config) == load_config(path.stem)
 
 
 def test_wrong_weights_get_a_clear_error(tmp_path):

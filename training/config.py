@@ -95,12 +95,12 @@ class PPOConfig(Section):
 class PlannerConfig(Section):
     nodes: Annotated[Count, Field(le=100_000)] = 300
     games: Annotated[Count, Field(le=256)] = 16
-    memory: Annotated[Count, Field(le=2_000_000)] = 100_000
-    reuse: Annotated[Count, Field(le=100)] = 4
+    memory: Annotated[Count, Field(le=2_000_000)] = 60_000
+    reuse: Annotated[Count, Field(le=100)] = 3
     batch_size: Annotated[Count, Field(le=65_536)] = 256
     learning_rate: Rate = 1e-3
     final_learning_rate: Annotated[float, Field(ge=0, le=0.1)] = 0.0
-    td_lambda: Fraction = 0.2
+    td_lambda: Fraction = 0.7
     win_weight: Fraction = 0.3
 
 

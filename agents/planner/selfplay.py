@@ -5,11 +5,10 @@ import numpy as np
 from solitaire_gym.agents.features import spider as spider_features
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.summary import summarise
-from solitaire_gym.agents.planner.luck import chance, conceal, luck_of
 from solitaire_gym.agents.planner.search import NOWHERE, Workspace, line_to, search
 from solitaire_gym.agents.value import DEALING, PLAYING_ON
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.cards import DECK_SIZE
+from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
 from solitaire_gym.envs.engine.compiled import compiled, inlined
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.intrinsics import scratch
@@ -45,34 +44,28 @@ def play_and_learn(
     visible, count = scratch(1, TABLE), 0
     while table.moves < STEP_LIMIT and not rules.is_won(table):
         visible[0] = table
-        conceal(visible[0])
+        for index in range(DECK_SIZE):
+            visible[0].cards[index] = min(table.cards[index], FACE_DOWN)
         stop, deals, value = search(visible[0], network, budget, space)
         if stop == NOWHERE:
             break
         on_the_way = stop
-        draw = np.int64(fingerprint(table, True, 0) >> np.uint64(1))
-        for _ in range(draw % (space.nodes[stop].depth + 1) + (not deals)):
+        luck = np.int64(fingerprint(table, True, 0) >> np.uint64(1))
+        for _ in range(luck % (space.nodes[stop].depth + 1) + (not deals)):
             on_the_way = max(space.nodes[on_the_way].parent, 0)
         summarise(space.nodes[on_the_way].table, space.memos, lessons[count].summary)
         summarise(space.nodes[stop].table, space.memos, lessons[count + 1].summary)
         lessons[count].output = PLAYING_ON
         lessons[count + 1].output = DEALING if deals else PLAYING_ON
-        length = line_to(space, stop, deals)
-        for index in range(length - 1):
-            rules.play(table, space.line[index])
-        # Until the game ends, the two targets hold the stop's value and the luck that followed.
-        lessons[count].target = chance(value)
-        lessons[count + 1].target = luck_of(table, space.line[length - 1], network, space.memos)
-        rules.play(table, space.line[length - 1])
+        lessons[count].target = 1 / (1 + np.exp(-value))
         count += 2
+        for index in range(line_to(space, stop, deals)):
+            rules.play(table, space.line[index])
 
     outcome = win_weight * rules.is_won(table) + (1 - win_weight) * _progress(table, space.memos)
     for index in range(count - 2, -1, -2):
-        luck = lessons[index + 1].target
-        outcome -= luck
         lessons[index + 1].target = outcome
-        if luck != 0:  # Between two hidden cards, a value would only be taught its own errors.
-            outcome = trace * outcome + (1 - trace) * lessons[index].target
+        outcome = trace * outcome + (1 - trace) * lessons[index].target
         lessons[index].target = outcome
     return count
 
