@@ -1,6 +1,6 @@
 # A baseline: Stable-Baselines3's own MlpPolicy. Choose the game with --set variant=NAME.
 variant: spider1
-steps: 1_000_000
+steps: 500_000
 
 env:
   observation: flat
@@ -16,4 +16,4 @@ ppo:
   epochs: 2
 
 validation:
-  deals: validation:100
+  deals: validation:50

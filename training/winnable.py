@@ -9,11 +9,14 @@ from solitaire_gym.training.progress import progress_bar
 CANDIDATES = range(3_000_000, 3_100_000)
 """Apart from the validation and test deals, so that training on winnable deals leaks neither."""
 PROOF_NODES = 200_000
+_FEWER_NODES = {"forty-thieves": 30_000}
+"""Where most candidates fail, giving up on them sooner finds the others faster."""
 
 
 def winnable_list(variant: Variant, count: int, jobs: int) -> str:
-    """The first `count` candidates that the solver wins within PROOF_NODES, as a deals file."""
-    job, proved = SolveJob(variant, Limits(max_nodes=PROOF_NODES)), list[str]()
+    """The first `count` candidates that the solver wins quickly, as a deals file."""
+    limits = Limits(max_nodes=_FEWER_NODES.get(variant.name, PROOF_NODES))
+    job, proved = SolveJob(variant, limits), list[str]()
     with open_workers(jobs, None) as workers, progress_bar(variant.name, True) as report:
         for record in workers(job, CANDIDATES):
             proved += [f"{record['deal']}\n"] * record["won"]
