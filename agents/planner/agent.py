@@ -12,9 +12,10 @@ from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.errors import whole_number
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import VARIANTS
 
-DEFAULT_NODES = {"spider1": 1000, "spider2": 5000, "spider4": 10_000}
-MARIA_NODES = 2000
+DEFAULT_NODES = {variant.name: 2000 for variant in VARIANTS}
+DEFAULT_NODES |= {"spider1": 1000, "spider2": 5000, "spider4": 10_000}
 MAX_NODES = 1_000_000
 
 
@@ -25,7 +26,7 @@ class PlannerAgent:
 
     def __init__(self, weights: Weights, nodes: int | None = None) -> None:
         self._variant = variant = weights.variant
-        nodes = DEFAULT_NODES.get(variant.name, MARIA_NODES) if nodes is None else nodes
+        nodes = DEFAULT_NODES[variant.name] if nodes is None else nodes
         self._nodes = whole_number("the planner's nodes", nodes, 1, MAX_NODES)
         self._network, self._space = pack_network(weights), new_workspace(self._nodes)
         self._fallback = GreedyAgent(variant)
