@@ -11,7 +11,7 @@ demo: .venv/.installed
 		--deals test:500 --seconds 1
 
 test: .venv/.installed-for-tests
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.installed-for-tests
 	$(BIN)/ruff check .

@@ -15,6 +15,7 @@ _RAY = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Every node's address is then 127.0.0.1.
     "RAY_AUTH_MODE": "disabled",
+    "RAY_worker_niceness": "0",  # By default they would starve beside other tests.
 }
 
 

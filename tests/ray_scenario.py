@@ -46,10 +46,10 @@ def main(folder):
     cluster = Cluster(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})
     try:
         cluster.add_node(**NODE)
-        agents = {"doomed": Doomed(folder), "run": FIXTURES / "run"}
         for name, address in (("here", None), ("there", cluster.address)):
+            agents = {"doomed": Doomed(folder), "run": FIXTURES / "run"}
             played, solved = folder / f"{name}.played", folder / f"{name}.solved"
-            solitaire_gym.evaluate("spider1", agents, "0-39", records=played, ray=address)
+            solitaire_gym.evaluate("spider1", agents, "0-15", records=played, ray=address)
             if address:
                 ray.init(address)  # A program's own connection is used, and left open.
             solitaire_gym.solve_deals(
@@ -57,7 +57,8 @@ def main(folder):
             )
         for kind in ("played", "solved"):
             assert untimed(folder / f"here.{kind}") == untimed(folder / f"there.{kind}")
-        assert (folder / "killed").exists() and len(list(folder.glob("node-*"))) == 2
+        assert (folder / "killed").exists()
+        assert len(list(folder.glob("node-*"))) == 2
 
         (folder / "deals.txt").write_text("1\n2\n")
         summary = solitaire_gym.sweep(

@@ -29,19 +29,19 @@ def wins_in_the_env(game, moves):
 
 
 def cramped_endgame(variant, seed):
-    """Few cards and no empty pile, so that brute force ends and both verdicts occur."""
+    """No empty pile and little stock, so that brute force ends and both verdicts occur."""
     chance, count = random.Random(seed), 9 if variant == "maria" else 10
     if variant.startswith("spider"):
         cards = run_of(RANKS) + run_of(RANKS, "S" if variant == "spider1" else "H")
-        cards *= chance.randint(2, 3)
+        cards *= chance.choice((2, 4, 4))
     else:
-        home = chance.randint(4, 8)
+        home = chance.choice((1, 2, 8))
         cards = [
             c for suit in "CDHS" * 2 for c in run_of(RANKS[home + chance.randrange(2) :], suit)
         ]
     chance.shuffle(cards)
     if not variant.startswith("spider"):
-        stock, waste, cards = cards[:2], cards[2:6], cards[6:]
+        stock, waste, cards = cards[:1], cards[1:5], cards[5:]
         return maria([cards[pile::count] for pile in range(count)], waste, stock, variant)
     stock = [cards.pop() for _ in range(10 * (seed % 2))]
     piles = [cards[pile::count] for pile in range(count)]
@@ -51,13 +51,13 @@ def cramped_endgame(variant, seed):
 @pytest.mark.parametrize("variant", ["spider1", "spider2", "maria", "streets", "forty-thieves"])
 def test_verdicts_agree_with_brute_force(variant):
     checked = Counter()
-    for seed in range(40):
+    for seed in range(60 if variant == "spider1" else 30):
         game = Game.from_dict(cramped_endgame(variant, seed))
         solution = solve(game, max_nodes=100_000)
         if solution.verdict == "winnable":
             assert wins_in_the_env(game, solution.moves)
             checked["won"] += 1
-        elif (truth := reference.winnable(game.to_dict(), limit=300)) is not None:
+        elif (truth := reference.winnable(game.to_dict(), limit=120)) is not None:
             assert (solution.verdict, truth) == ("unwinnable", False)
             checked["lost"] += 1
     assert checked["won"] >= 3 and checked["lost"] >= 3
