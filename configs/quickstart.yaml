@@ -1,4 +1,4 @@
-# One-suit Spider in about a minute on a laptop. Every key is explained in docs/training.md.
+# One-suit Spider in a minute or two. Every key is explained in docs/training.md.
 variant: spider1
 steps: 1_000_000
 minutes: 3            # A cap for slow machines; the schedules follow the steps.

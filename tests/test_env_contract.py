@@ -108,22 +108,31 @@ def test_the_board_observation_loses_nothing_visible(env_id):
 
 @every_id
 def test_rewards(env_id):
-    variant, wins = find_variant(env_id).name, 0
-    for seed in range(12):
-        start = endgame(variant, seed, 0.0) if seed > 3 else almost_won(variant)
+    variant = find_variant(env_id).name
+    for seed in range(8):
+        start = endgame(variant, seed, 0.0)
         shaped, sparse, score = (
-            list(play(gym.make(env_id, reward=kind), seed, 60 if seed > 3 else 600, position=start))
+            list(play(gym.make(env_id, reward=kind), seed, 60, position=start))
             for kind in ("shaped", "sparse", "score")
         )
         assert [step[1] for *_, step in sparse] == [step[-1]["is_success"] for *_, step in sparse]
         assert all(step[1] == step[-1]["score"] - before.score for before, _, step in score)
-        wins += sum(step[1] for *_, step in sparse)
         total, totals = 0.0, {}
         for before, _, step in shaped:
             assert total <= totals.get(str(before.to_dict()), np.inf), "a cycle earned something"
             totals[str(before.to_dict())] = total
             total += step[1]
-    assert wins
+
+
+@every_id
+def test_the_rewards_of_a_winning_move(env_id):
+    variant = find_variant(env_id).name
+    move, shaped, score = ("1>0x1", 1.618, 99) if "spider" in variant else ("0>f", 1.048, 1)
+    for kind, expected in (("shaped", shaped), ("sparse", 1), ("score", score)):
+        env = gym.make(env_id, reward=kind)
+        env.reset(options={"position": almost_won(variant)})
+        [action] = env.unwrapped.actions_for(move)
+        assert env.step(action)[1:3] == (pytest.approx(expected), True)
 
 
 @every_id
