@@ -47,12 +47,17 @@ def achievement(table: Table, summary: Array) -> float:
 
 
 @inlined
-def situation(table: Table, summary: Array) -> int:
-    """A number that positions share when they are alike in all but the placing of some cards."""
+def situations(table: Table, summary: Array) -> tuple[int, int]:
+    """A number that positions share when alike in all but the placing of some cards, and one that
+    they share when they have merely got as far."""
     key = 0
     for feature in _SPIDER_SITUATION if table.family == SPIDER else _MARIA_SITUATION:
         key = key * 1_000_003 + int(summary[feature])
-    return key
+    if table.family == SPIDER:
+        breaks = summary[spider.GAPS] + summary[spider.INVERSIONS]
+    else:
+        breaks = summary[maria.BREAKS]
+    return key, int(7 * achievement(table, summary) + 131 * breaks)
 
 
 def summary_scale(variant: Variant) -> Array:

@@ -1,8 +1,8 @@
 """A best-first search of the visible position, for the best place to meet a hidden card.
 
 Until a card is turned or dealt the game holds no chance. A line ends at a *stop*: a win, a move
-that turns a card, a deal, or a position with more achieved than at the start, from which to think
-again. The network values the stops, and the line to the best one is played.
+that turns a card, a deal, or a better position than the first, from which to think again. The
+network values the stops, and the line to the best one is played.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,9 @@ import numpy as np
 
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
-from solitaire_gym.agents.features.summary import achievement, situation
+from solitaire_gym.agents.features.summary import achievement, situations
+from solitaire_gym.agents.planner.frontier import UNTRIED, pop, push
+from solitaire_gym.agents.planner.priors import NO_MOVE, piles_of, prior
 from solitaire_gym.agents.searching import add_if_new, new_seen_set, worthwhile_moves
 from solitaire_gym.agents.value import evaluate
 from solitaire_gym.envs.engine import rules, spider
@@ -20,44 +22,48 @@ from solitaire_gym.envs.engine.compiled import compiled, inlined
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
-from solitaire_gym.envs.engine.table import (
-    STOCK,
-    TABLE,
-    Array,
-    Record,
-    Table,
-    height,
-    top_card,
-)
+from solitaire_gym.envs.engine.table import STOCK, TABLE, Array, Record, Table, height, top_card
 from solitaire_gym.envs.engine.variants import SPIDER
 
 OVERTIME = 4
-"""A search that has found no stop at all may take this many times its budget."""
-# These three are in log-odds of the network's value.
+"""A search whose best stop is a SETBACK may take this many times its budget."""
+HASTE = 8
+"""One that starts from a SURE win takes this many times less, unless it finds no stop."""
+
+# These are in log-odds of the network's value.
+SETBACK, SURE, CERTAIN = 0.18, 4.5, 30.0
+GAIN = 0.05
+"""A smaller rise in value may be the network's error."""
 MOVE_COST = 0.001
 """Of two equal stops, the nearer is better."""
-DEPTH_PENALTY = 0.006
-CROWDING_PENALTY = 0.04
-"""Times the log of how often a situation was met. It keeps reversible shuffles from taking over."""
-CERTAIN = 30.0
+UNFINISHED = 0.06
+"""The handicap of a stop that meets no hidden card, as its value is still a hope."""
+OUT_OF_REACH = 0.6
+"""A move whose promise lies this far below the best stop is not tried."""
+DEPTH_PENALTY = 0.003
+CROWDING_PENALTIES = (0.07, 0.04)
+"""Times the log of how often a situation was met, so that shuffles cannot take over."""
+
 NOWHERE = -1
-_SITUATIONS = 4096
+_SITUATIONS = 2048
+_UNTRIED_FOR_A_NODE = 24
 
 NODE = np.dtype(
     [
         ("table", TABLE),
         ("parent", np.int32),
         ("depth", np.int32),
+        ("peak", np.float32),  # The value when it last rose by GAIN, on the way here.
+        ("manoeuvre", np.int16),  # The bit set of the piles touched since then.
         ("move", np.int16),
     ],
     align=True,
 )
-_ENTRY = np.dtype([("priority", np.float32), ("node", np.int32)])
 
 
 class Workspace(NamedTuple):
     nodes: Array
-    heap: Array
+    frontier: Array
     seen: Array
     memos: Array
     line: Array
@@ -67,7 +73,7 @@ def new_workspace(budget: int) -> Workspace:
     capacity = OVERTIME * budget + MAX_MOVES
     return Workspace(
         np.zeros(capacity, NODE),
-        np.zeros(capacity, _ENTRY),
+        np.zeros(_UNTRIED_FOR_A_NODE * capacity, UNTRIED),
         new_seen_set(capacity),
         np.zeros(MEMO_SIZE, MEMO),
         np.zeros(capacity, np.int16),
@@ -77,49 +83,78 @@ def new_workspace(budget: int) -> Workspace:
 @compiled
 def search(root: Table, network: Record, budget: int, space: Workspace) -> tuple[int, bool, float]:
     """Returns the best stop's node or NOWHERE, whether to deal there, and its value."""
-    nodes, heap, seen = space.nodes, space.heap, space.seen
+    nodes, frontier, seen = space.nodes, space.frontier, space.seen
     moves, summary = scratch(MAX_MOVES, np.int16), scratch(SUMMARY_SIZE, np.float32)
     crowds = scratch(_SITUATIONS, np.float32)
     for slot in range(len(seen)):
         seen[slot] = 0
-    nodes[0].table = root
-    nodes[0].parent, nodes[0].depth = NOWHERE, 0
     add_if_new(seen, fingerprint(root, False, 0))
-    _, dealing = evaluate(root, network, space.memos, summary)
-    achieved = achievement(root, summary)
+    start, dealing = evaluate(root, network, space.memos, summary)
+    achieved, first = achievement(root, summary), nodes[0]
+    first.table = root
+    first.parent, first.depth, first.move = NOWHERE, 0, NO_MOVE
+    first.peak, first.manoeuvre = start, 0
     best, deals, best_value = (0, True, dealing) if _can_deal(root) else (NOWHERE, False, -np.inf)
+    best_score, usual = best_value, budget // HASTE if start > SURE else budget
 
-    count, waiting = 1, _push(heap, 0, 0.0, 0)
-    while waiting > 0 and count < (budget if best != NOWHERE else OVERTIME * budget):
+    count, waiting = 1, _offer_moves(space, 0, start, best_score, 0, moves)
+    while waiting > 0 and frontier[0].promise > best_score - OUT_OF_REACH:
+        satisfied = best_value > min(start - SETBACK, SURE)
+        if count >= (usual if satisfied else len(nodes) if best == NOWHERE else OVERTIME * budget):
+            break
         waiting -= 1
-        parent = _pop(heap, waiting)
-        for index in range(worthwhile_moves(nodes[parent].table, False, moves)):
-            move, node = moves[index], nodes[count]
-            if move == DEAL:
-                continue
-            node.table = nodes[parent].table
-            table = node.table
-            rules.play(table, move)
-            if not add_if_new(seen, fingerprint(table, False, 0)):
-                continue
-            node.parent, node.move, node.depth = parent, move, nodes[parent].depth + 1
-            if rules.is_won(table):
-                return count, False, CERTAIN
-            playing_on, dealing = evaluate(table, network, space.memos, summary)
-            cost, turned = MOVE_COST * node.depth, _turned_a_card(table, move)
-            if playing_on - cost > best_value and (
-                turned or achievement(table, summary) > achieved
-            ):
-                best, deals, best_value = count, False, playing_on - cost
-            if not turned:
-                if dealing - cost > best_value and _can_deal(table):
-                    best, deals, best_value = count, True, dealing - cost
-                crowd = situation(table, summary) % _SITUATIONS
-                crowds[crowd] += 1
-                penalty = DEPTH_PENALTY * node.depth + CROWDING_PENALTY * np.log(crowds[crowd])
-                waiting = _push(heap, waiting, playing_on - penalty, count)
-            count += 1
+        node = nodes[count]
+        node.parent, node.move = pop(frontier, waiting)
+        parent, table = nodes[node.parent], node.table
+        node.table = parent.table
+        rules.play(table, node.move)
+        if not add_if_new(seen, fingerprint(table, False, 0)):
+            continue
+        node.depth = parent.depth + 1
+        if rules.is_won(table):
+            return count, False, CERTAIN
+        value, dealing = evaluate(table, network, space.memos, summary)
+        cost, turned = MOVE_COST * node.depth, _turned_a_card(table, node.move)
+        # Achievement never falls from stop to stop, and value rises while it stands: no cycles.
+        better = (achievement(table, summary), value - cost) > (achieved, start + GAIN)
+        score = value - cost - (0 if turned else UNFINISHED)
+        if (turned or better) and score > best_score:
+            best, deals, best_value, best_score = count, False, value, score
+        if not turned:
+            if dealing - cost > best_score and _can_deal(table):
+                best, deals, best_value, best_score = count, True, dealing, dealing - cost
+            rose = value > parent.peak + GAIN
+            node.peak = value if rose else parent.peak
+            node.manoeuvre = 0 if rose else parent.manoeuvre | piles_of(node.move)
+            promise = value - DEPTH_PENALTY * node.depth - _crowding(crowds, table, summary)
+            waiting = _offer_moves(space, count, promise, best_score, waiting, moves)
+        count += 1
     return best, deals, best_value
+
+
+@inlined
+def _offer_moves(
+    space: Workspace, index: int, promise: float, to_beat: float, waiting: int, moves: Array
+) -> int:
+    """Put a node's moves on the frontier, and return its new size."""
+    node = space.nodes[index]
+    for number in range(worthwhile_moves(node.table, False, moves)):
+        move = moves[number]
+        if move != DEAL and waiting < len(space.frontier):
+            hope = promise + prior(node.table, move, node.move, node.manoeuvre)
+            if hope > to_beat - OUT_OF_REACH:
+                waiting = push(space.frontier, waiting, hope, index, move)
+    return waiting
+
+
+@inlined
+def _crowding(crowds: Array, table: Table, summary: Array) -> float:
+    """Count this position's situations, and return its penalty for those met before."""
+    penalty = 0.0
+    for kind, situation in enumerate(situations(table, summary)):
+        crowds[situation % _SITUATIONS] += 1
+        penalty += CROWDING_PENALTIES[kind] * np.log(crowds[situation % _SITUATIONS])
+    return penalty
 
 
 @compiled
@@ -149,29 +184,3 @@ def _turned_a_card(table: Table, move: int) -> bool:
 @inlined
 def _shows_blank(table: Table, pile: int) -> bool:
     return height(table, pile) > 0 and top_card(table, pile) == NO_CARD
-
-
-@inlined
-def _push(heap: Array, size: int, priority: float, node: int) -> int:
-    """Add to a binary max-heap, and return its new size."""
-    place = size
-    while place > 0 and heap[(place - 1) // 2].priority < priority:
-        heap[place] = heap[(place - 1) // 2]
-        place = (place - 1) // 2
-    heap[place].priority, heap[place].node = priority, node
-    return size + 1
-
-
-@inlined
-def _pop(heap: Array, size: int) -> int:
-    """Take the best node from a heap that is shrinking to `size`."""
-    best, place = heap[0].node, 0
-    while 2 * place + 1 < size:
-        child = 2 * place + 1
-        child += child + 1 < size and heap[child + 1].priority > heap[child].priority
-        if heap[child].priority <= heap[size].priority:
-            break
-        heap[place] = heap[child]
-        place = child
-    heap[place] = heap[size]
-    return int(best)
