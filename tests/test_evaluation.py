@@ -8,6 +8,7 @@ from solitaire_gym import Game, InputError, demonstrations, evaluate, solve_deal
 from solitaire_gym.envs.records import read_records
 from solitaire_gym.training.evaluation.report import report_html
 from solitaire_gym.training.evaluation.statistics import mean_interval, paired_difference, rate
+from solitaire_gym.training.evaluation.tables import percent
 from tests.helpers import almost_won
 
 NODES = 400_000
@@ -26,6 +27,13 @@ def test_intervals_match_known_values():
         (0.0533, 0.2408, 0.0041), abs=1e-4
     )
     assert mean_interval([0.4, 0.5, 0.6])["high"] == pytest.approx(0.5 + 0.2484, abs=1e-4)
+
+
+def test_a_share_reads_as_all_or_none_only_when_it_is():
+    assert percent(rate(9995, 10_000)) == "99.95% (99.9% to 99.98%)"
+    assert percent(rate(0, 10_000)) == "0.0% (0.0% to 0.04%)"
+    assert percent(rate(999_999, 10**6)).startswith("99.9999% ")
+    assert percent(rate(10, 10)) == "100.0% (72.2% to 100.0%)"
 
 
 def test_the_summary_follows_from_records_that_replay(tmp_path):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
-from solitaire_gym.training.evaluation.tables import percent, points
+from solitaire_gym.training.evaluation.tables import percent, percentage, points
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1f26; max-width: 62rem; margin: 2rem auto;
@@ -59,7 +59,7 @@ def _win_rates(title: str, note: str, agents: Mapping[str, Any], sees_all: bool)
             f"{agent['wins']['count']:,}",
             percent(agent["wins"]),
             _interval([agent["wins"][key] for key in ("rate", "low", "high")], 0, sees_all),
-            f"{agent['of_solver_wins']['rate']:.1%}" if agent["of_solver_wins"] else "-",
+            percentage(agent["of_solver_wins"]["rate"]) if agent["of_solver_wins"] else "-",
             f"{agent['mean_score']:.1f}",
             f"{agent['mean_moves']:.0f}",
             f"{agent['mean_seconds']:.3f}",

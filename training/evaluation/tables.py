@@ -10,7 +10,15 @@ from rich.text import Text
 
 
 def percent(share: Mapping[str, Any]) -> str:
-    return f"{share['rate']:.1%} ({share['low']:.1%} to {share['high']:.1%})"
+    rate, low, high = (percentage(share[key]) for key in ("rate", "low", "high"))
+    return f"{rate} ({low} to {high})"
+
+
+def percentage(share: float) -> str:
+    """With enough decimals that nearly all or none never reads as all or none."""
+    margin = min(share, 1 - share)
+    decimals = 1 + sum(1e-9 < margin < limit for limit in (1e-3, 1e-4, 1e-5))
+    return f"{share:.{decimals}%}"
 
 
 def points(pair: Mapping[str, Any]) -> str:
@@ -36,7 +44,7 @@ def evaluation_tables(summary: Mapping[str, Any]) -> Group:
                 label[name],
                 f"{agent['wins']['count']:,}",
                 percent(agent["wins"]),
-                f"{agent['of_solver_wins']['rate']:.1%}" if agent["of_solver_wins"] else "-",
+                percentage(agent["of_solver_wins"]["rate"]) if agent["of_solver_wins"] else "-",
             ]
             for name, agent in agents.items()
         ),
@@ -96,7 +104,7 @@ def sweep_table(summary: Mapping[str, Any]) -> Group:
         (
             [
                 ", ".join(f"{key}={value}" for key, value in row["setting"].items()) or "as given",
-                f"{row['rate']:.1%}" if row["low"] is None else percent(row),
+                percentage(row["rate"]) if row["low"] is None else percent(row),
                 ", ".join(f"{run['wins']['count']:,}/{run['wins']['of']:,}" for run in row["runs"]),
             ]
             for row in summary["settings"]
