@@ -45,8 +45,10 @@ BUILT = NOTHING_MOVES + 1
 CARD_RANKS = BUILT + 12
 CARD_SUITS = CARD_RANKS + DECK_SIZE
 FLAT_SIZE = CARD_SUITS + DECK_SIZE
-# Powers of two, which floats hold exactly.
+# Sizes that floats hold exactly.
 LOUD, UNIT, QUIET, FAINT = (np.float32(size) for size in (4, 1 / 16, 1 / 64, 1 / 256))
+UNCOVERING = np.float32(2)
+"""Added where moving a run would turn a card or empty the pile."""
 FLAT_HIGH = DECK_SIZE * UNIT
 
 
@@ -57,19 +59,7 @@ def write_flat(table: Table, reveal: bool, moves: Array, found: int, flat: Array
         flat[index] = 0
     for pile in range(WASTE + 1):
         _write_pile(table, pile, flat[pile * PILE_FACTS :])
-    flat[NOTHING_MOVES] = LOUD
-    for index in range(found):
-        source, target, count = unpack(moves[index])
-        if moves[index] == DEAL:
-            continue
-        if target == HOME:
-            flat[source * PILE_FACTS + RUN_CAN_GO_HOME] = LOUD
-            flat[NOTHING_MOVES] = 0
-        elif height(table, target) > 0 and count == rules.movable_cards(table, source):
-            flat[source * PILE_FACTS + RUN_CAN_MOVE] = LOUD
-            flat[target * PILE_FACTS + TAKES_A_RUN] = 1
-            flat[NOTHING_MOVES] = 0
-
+    _write_moves(table, moves, found, flat)
     flat[STOCK_SIZE] = height(table, STOCK) * QUIET
     for suit in range(4):
         flat[BUILT + 3 * suit] = table.foundations[suit, 0] * UNIT
@@ -80,6 +70,35 @@ def write_flat(table: Table, reveal: bool, moves: Array, found: int, flat: Array
         shown = np.float32((index < table.start[HOME]) & (reveal | (card < FACE_DOWN))) * FAINT
         flat[CARD_RANKS + index] = shown * np.float32(rank_of(card))
         flat[CARD_SUITS + index] = shown * np.float32(suit_of(card) + 1)
+
+
+@compiled
+def _write_moves(table: Table, moves: Array, found: int, flat: Array) -> None:
+    """Mark the runs that can move. Filling an empty pile counts only as a last resort."""
+    to_home = to_card = to_empty = turning = 0  # Bit sets of piles.
+    for index in range(found):
+        source, target, count = unpack(moves[index])
+        if moves[index] == DEAL:
+            continue
+        facts = flat[source * PILE_FACTS :]
+        if target == HOME:
+            facts[RUN_CAN_GO_HOME] = LOUD
+            to_home |= 1 << source
+        elif height(table, target) > 0:
+            if count == rules.movable_cards(table, source):
+                flat[target * PILE_FACTS + TAKES_A_RUN] = 1
+                to_card |= 1 << source
+        elif not facts[RUN_IS_WHOLE_PILE]:
+            to_empty |= 1 << source
+            turning |= int(facts[RUN_COVERS_HIDDEN]) << source
+
+    movable = to_card if to_card | to_home else turning if turning else to_empty
+    flat[NOTHING_MOVES] = 0 if movable | to_home else LOUD
+    for pile in range(WASTE + 1):
+        if movable >> pile & 1:
+            facts = flat[pile * PILE_FACTS :]
+            uncovers = facts[RUN_COVERS_HIDDEN] + facts[RUN_IS_WHOLE_PILE]
+            facts[RUN_CAN_MOVE] = LOUD + UNCOVERING * uncovers
 
 
 @compiled

@@ -106,6 +106,23 @@ def test_the_board_observation_loses_nothing_visible(env_id):
         )
 
 
+@pytest.mark.parametrize(
+    ("piles", "face_down", "can_move"),
+    [
+        (["KQJT9", "2A8", "73654"], [], [0, 4, 0]),
+        (["KQJT9", "2A8", "73654"], [0, 2], [0, 6, 0]),
+        (["KQJT9", "8", "762A543"], [], [0, 6, 0]),
+        (["JQK", "8T9", "3A24576"], [], [4, 4, 4]),
+        (["JQK", "8T9", "3A24576"], [0, 2], [0, 6, 0]),
+    ],
+)
+def test_the_flat_observation_marks_what_can_move(piles, face_down, can_move):
+    position = spider([run_of(pile) for pile in piles], face_down)
+    seen, _ = gym.make("Spider1Suit-v0").reset(options={"position": position})
+    assert seen[8:165:15].tolist() == can_move + [0] * (11 - len(can_move))
+    assert seen[166] == 0
+
+
 @every_id
 def test_rewards(env_id):
     variant = find_variant(env_id).name
