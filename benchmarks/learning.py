@@ -103,7 +103,7 @@ def profile() -> None:
     parts = {
         "stepping the games": spent["step_wait"],
         "describing the moves": spent["describe_choices"],
-        "networks, forward": spent["_judge"] - spent["describe_choices"],
+        "networks, forward": spent["_judge"],
         "networks, backward": spent["backward"],
     }
     parts["the rest: buffer, loss, optimiser"] = spent["learn"] - sum(parts.values())

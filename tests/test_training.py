@@ -16,7 +16,7 @@ import solitaire_gym
 from solitaire_gym import InputError, SolitaireVecEnv, load_agent
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.training.config_file import load_config
-from solitaire_gym.training.ppo import PPOLearner
+from solitaire_gym.training.ppo import PPOLearner, build_model
 from tests.helpers import COMMAND, FIXTURES, TINY_RUN
 
 PLANNER = {"algorithm": "planner", "planner.nodes": 10, "planner.games": 4, "variant": "maria"}
@@ -75,6 +75,21 @@ def test_the_seed_decides_the_weights_and_they_play(tmp_path, overrides):
     assert not same_tensors(Weights.load(first), Weights.load(other))
     summary = solitaire_gym.evaluate(Weights.load(first).variant.name, first, 0, planner_nodes=10)
     assert summary["agents"][str(first)]["mean_moves"] >= 5
+
+
+def test_keeping_the_described_moves_changes_no_weight(tmp_path, monkeypatch):
+    kept = checkpoint_of(train(tmp_path / "kept", {"ppo.epochs": 2}))
+    monkeypatch.setattr("solitaire_gym.training.rollouts.MAX_STEPS", 0)
+    assert same_tensors(kept, checkpoint_of(train(tmp_path / "described", {"ppo.epochs": 2})))
+
+
+def test_the_move_scorer_gives_no_chance_to_an_action_that_it_would_not_take():
+    model = build_model(load_config(TINY_RUN), 0)
+    seen, masks = torch.tensor(model.env.reset()), model.env.action_masks()
+    chosen, _, expected = model.policy(seen, action_masks=masks)
+    assert model.policy.evaluate_actions(seen, chosen, masks)[1].equal(expected)
+    masked = torch.tensor(masks.argmin(1))
+    assert not model.policy.evaluate_actions(seen, masked, masks)[1].exp().any()
 
 
 def test_the_best_weights_outlast_worse_ones_and_a_resume(tmp_path, monkeypatch):

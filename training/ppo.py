@@ -16,6 +16,7 @@ from solitaire_gym.envs.episodes import PLAYING, WON
 from solitaire_gym.envs.options import EnvOptions
 from solitaire_gym.training.config import Config
 from solitaire_gym.training.learner import Round, between
+from solitaire_gym.training.rollouts import keep_choices
 from solitaire_gym.training.vec_env import SolitaireVecEnv
 
 _VALIDATION_BATCH = 2048
@@ -48,6 +49,7 @@ class PPOLearner:
     def __init__(self, config: Config, seed: int) -> None:
         self._config = config
         self._model = build_model(config, seed)
+        keep_choices(self._model)
         self._model.set_logger(Logger(None, []))
         self.network = self._model.policy
         self.optimizer = self._model.policy.optimizer

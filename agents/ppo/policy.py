@@ -34,6 +34,9 @@ def perceptron(sizes: Sequence[int]) -> list[nn.Module]:
 class MoveScorerPolicy(MaskableActorCriticPolicy):
     """Needs `observation="board"`, and the variant's name among the `policy_kwargs`."""
 
+    last_choices: Choices
+    """What `forward` last chose from. `evaluate_actions` takes such in place of observations."""
+
     def __init__(
         self,
         *args: Any,
@@ -59,7 +62,8 @@ class MoveScorerPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_probs, actions, values = self._judge(obs, action_masks)
+        self.last_choices = self._describe(obs, action_masks)
+        log_probs, actions, values = self._judge(self.last_choices)
         noise = 0 if deterministic else torch.empty_like(log_probs).exponential_().log()
         chosen = (log_probs - noise).argmax(1, keepdim=True)  # The Gumbel-max way to sample.
         return (
@@ -69,15 +73,17 @@ class MoveScorerPolicy(MaskableActorCriticPolicy):
         )
 
     def evaluate_actions(
-        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
+        self, obs: Tensor | Choices, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_probs, offered, values = self._judge(obs, action_masks)
-        chosen = (offered == actions[:, None]).byte().argmax(1, keepdim=True)
+        """An action that the policy would never take has a hugely negative log-probability."""
+        choices = obs if isinstance(obs, Choices) else self._describe(obs, action_masks)
+        log_probs, offered, values = self._judge(choices)
+        is_offered, chosen = (offered == actions[:, None]).max(1, keepdim=True)
         entropy = -(log_probs.exp() * log_probs).sum(1)
-        return values, log_probs.gather(1, chosen)[:, 0], entropy
+        return values, log_probs.gather(1, chosen).where(is_offered, _NEVER)[:, 0], entropy
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        log_probs, actions, _ = self._judge(obs, action_masks)
+        log_probs, actions, _ = self._judge(self._describe(obs, action_masks))
         count = action_count(self._variant)
         # Padding has the action -1, which lands in a spare last column.
         logits = log_probs.new_full((len(actions), count + 1), _NEVER)
@@ -86,16 +92,17 @@ class MoveScorerPolicy(MaskableActorCriticPolicy):
 
     def predict_values(self, obs: Any) -> Tensor:
         no_moves = np.zeros((len(obs), action_count(self._variant)), bool)
-        summaries = describe_choices(self._variant, obs.cpu().numpy(), no_moves).summaries
-        values: Tensor = self.critic(self._tensor(summaries))
+        values: Tensor = self.critic(self._tensor(self._describe(obs, no_moves).summaries))
         return values
 
-    def _judge(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor, Tensor]:
-        """The log-probabilities and actions of each position's moves, padded; and its value."""
+    def _describe(self, obs: Tensor, masks: Any) -> Choices:
         if masks is None:
             masks = np.ones((len(obs), action_count(self._variant)), bool)
         masks = masks.cpu().numpy() if isinstance(masks, Tensor) else masks
-        choices = describe_choices(self._variant, obs.cpu().numpy(), masks)
+        return describe_choices(self._variant, obs.cpu().numpy(), masks)
+
+    def _judge(self, choices: Choices) -> tuple[Tensor, Tensor, Tensor]:
+        """The log-probabilities and actions of each position's moves, padded; and its value."""
         summaries, moves, positions = map(self._tensor, choices[:3])
         context = self.context(summaries).index_select(0, positions)
         scores = self.scorer(torch.addmm(context, moves, self.move.weight.T))[:, 0]
