@@ -31,6 +31,7 @@ def test_intervals_match_known_values():
 
 def test_a_share_reads_as_all_or_none_only_when_it_is():
     assert percent(rate(9995, 10_000)) == "99.95% (99.9% to 99.98%)"
+    assert percent(rate(9999, 10_000)).startswith("99.99% ")
     assert percent(rate(0, 10_000)) == "0.0% (0.0% to 0.04%)"
     assert percent(rate(999_999, 10**6)).startswith("99.9999% ")
     assert percent(rate(10, 10)) == "100.0% (72.2% to 100.0%)"

@@ -17,7 +17,7 @@ def percent(share: Mapping[str, Any]) -> str:
 def percentage(share: float) -> str:
     """With enough decimals that nearly all or none never reads as all or none."""
     margin = min(share, 1 - share)
-    decimals = 1 + sum(1e-9 < margin < limit for limit in (1e-3, 1e-4, 1e-5))
+    decimals = 1 + sum(1e-9 < margin < limit for limit in (6e-4, 6e-5, 6e-6))
     return f"{share:.{decimals}%}"
 
 
