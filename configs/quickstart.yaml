@@ -1,17 +1,17 @@
-# One-suit Spider in a minute or two. Every key is explained in docs/training.md.
+# One-suit Spider in about a minute. Every key is explained in docs/training.md.
 variant: spider1
 steps: 1_000_000
 minutes: 3            # A cap for slow machines; the schedules follow the steps.
 
 policy:
-  actor: [32, 16]     # A small scorer is enough for one suit, and twice as fast.
+  actor: [16, 16]     # A small scorer is enough for one suit, and much faster.
   critic: [64, 32]
 
 ppo:
-  envs: 256
+  envs: 512
   rollout_steps: 32
-  batch_size: 512
-  learning_rate: 3e-3
+  batch_size: 1024
+  learning_rate: 5e-3
 
 validation:
   deals: validation:200
