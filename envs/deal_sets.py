@@ -34,7 +34,10 @@ _NUMBER = r"[0-9][0-9_]{0,30}(?:e[0-9]{1,2}|\.0)?"
 _SPAN = re.compile(rf"(pysol:)?({_NUMBER})(?:-({_NUMBER}))?")
 _NAMED = re.compile(rf"(test|validation|winnable)(?::({_NUMBER}))?")
 _DAILY = re.compile(r"daily(?::(.*))?")
+_COMMENT = re.compile(r"//|#(?!N/A|(?:DIV/0|NAME|NUM|REF|VALUE)[!?])")
+"""A spreadsheet's error is no comment: it stands where a deal should."""
 _THOUSANDS = re.compile(r"[0-9]{1,3}(,[0-9]{3})+")
+_COLUMN_NAMES = re.compile(r"(deal|game|seed)?[ _]?(id|no|number)?")
 _FORMS = "7, 0-999, test, test:200, validation, winnable, daily, pysol:1-100 or a file"
 
 
@@ -150,7 +153,7 @@ def _from_file(variant: Variant, path: Path) -> Iterator[Deal]:
         return
     heading = True
     for number, line in read_lines(path):
-        line = re.split("#|//", line)[0]
+        line = _COMMENT.split(line)[0]
         words = _words(line)
         with at_line(path, number):
             if heading and words and _is_heading(words):
@@ -159,6 +162,12 @@ def _from_file(variant: Variant, path: Path) -> Iterator[Deal]:
                     raise InputError(
                         "a file of deals has one column; if this is a title, start it with #"
                     )
+                if len(words) == 2 and _SPAN.fullmatch(words[1]):
+                    raise InputError(
+                        f"write {words[1]} alone; if this line is a title, start it with #"
+                    )
+                # Under the header row, a word is a slip and no title.
+                heading = not _COLUMN_NAMES.fullmatch(" ".join(words))
                 continue
             heading = heading and not words
             yield from _from_words(variant, line)

@@ -129,6 +129,8 @@ class Config(Section):
     def _is_consistent(self) -> Self:
         if self.steps is None and self.minutes is None:
             raise ValueError("give steps, minutes or both, so that the run ends")
+        if "planner" in self.model_fields_set and "algorithm" not in self.model_fields_set:
+            raise ValueError("the planner section has no effect without algorithm: planner")
         if self.policy.name == "move-scorer" and self.env.observation != "board":
             raise ValueError("the move-scorer policy needs env.observation: board")
         return self

@@ -38,6 +38,7 @@ def load_config(
     else:
         name = str(path := _find(source))
         text = "".join(line for _, line in read_lines(path, MAX_BYTES))
+        text = text.replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
         data = _plain(_parse(text, name), name, (), lines)
     if not isinstance(data, dict):
         raise InputError(f"{name}: a config holds lines like 'variant: spider1'")
