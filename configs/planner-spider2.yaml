@@ -1,11 +1,18 @@
 # The planner's value network for two suits. Those for one and four suits start from it.
 variant: spider2
 algorithm: planner
-steps: 4_000_000
+steps: 16_000_000
 
 planner:
-  nodes: 200
+  nodes: 100
+  games: 32
+  memory: 200_000
+  reuse: 4
+  batch_size: 1024
+  learning_rate: 1.5e-3
+  td_lambda: 0.3      # A longer trace brings in more luck than knowledge.
+  win_weight: 0.6
 
 validation:
-  deals: validation:500
-  every: 2_000_000
+  deals: validation
+  every: 16_000_000
