@@ -2,13 +2,18 @@
 variant: spider1
 algorithm: planner
 start_from: shipped:planner-spider2
-steps: 2_000_000
+steps: 4_000_000
 
 planner:
   nodes: 100
+  games: 32
+  memory: 200_000
+  reuse: 4
+  batch_size: 1024
   learning_rate: 5e-4
-  win_weight: 0.7     # Most games are won, so the result says more than the progress.
+  td_lambda: 0.3
+  win_weight: 0.8     # Most games are won, so the result says more than the progress.
 
 validation:
-  deals: validation:1000
-  every: 2_000_000
+  deals: validation
+  every: 4_000_000
