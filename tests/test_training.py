@@ -54,11 +54,7 @@ def test_a_run_folder_is_complete(tiny_run):
 
 
 def test_a_short_real_run_learns_to_win(tmp_path):
-    overrides = {
-        "steps": 150_000,
-        "validation.deals": "validation:40",
-        "ppo.final_learning_rate": 3e-3,
-    }
+    overrides = {"steps": 500_000, "validation.deals": "validation:40"}
     run = solitaire_gym.train("quickstart", tmp_path, overrides=overrides, progress=False)
     assert Weights.load(run).figures["validation_wins"] >= 20
 
