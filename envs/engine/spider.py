@@ -64,10 +64,14 @@ def legal_moves(table: Table, moves: Array) -> int:
         lowest = rank_of(top_card(table, source))
         for count in range(1, run_length(table, source) + 1):
             targets = topped_by[lowest + count] | topped_by[0]
-            while targets:
-                moves[found] = pack(source, lowest_bit(targets), count)
-                found += 1
-                targets &= targets - 1
+            while True:
+                # Two writes, needed or not, cost less than a branch that cannot be foreseen.
+                for _ in range(2):
+                    moves[found] = pack(source, lowest_bit(targets), count)
+                    found += targets != 0
+                    targets &= targets - 1
+                if not targets:
+                    break
     if can_deal(table):
         moves[found] = DEAL
         found += 1
