@@ -49,11 +49,11 @@ class Batch:
             raise InputError(
                 f"with mask_repeats, num_envs * max_steps must be below {MAX_HISTORY:,}"
             )
-        self.histories = np.zeros((size, remembered), np.uint64)
+        self.histories = np.zeros((size, remembered), np.uint64) if remembered else None
         self.episodes = np.zeros(size, EPISODE)
         self.episodes["table"] = blank_tables(options.variant)
         self.episodes["reward"] = REWARDS.index(options.reward)
-        for name in ("reveal", "mask_repeats", "max_steps"):
+        for name in ("reveal", "max_steps"):
             self.episodes[name] = getattr(options, name)
         self.episodes["patience"] = options.patience or 0
         deals = [] if options.deals is None else read_deals(options.variant, options.deals)
@@ -97,8 +97,11 @@ class Batch:
             return frame
 
         def step_part(part: slice) -> None:
-            arrays = (array[part] for array in (self.episodes, self.histories, *frame))
-            step_games(actions[part], self._pool, autoreset, *arrays)
+            histories = None if self.histories is None else self.histories[part]
+            outputs = (array[part] for array in frame)
+            step_games(
+                actions[part], self._pool, autoreset, self.episodes[part], histories, *outputs
+            )
 
         edges = [self.size * part // self.threads for part in range(self.threads + 1)]
         mine, *others = (slice(*span) for span in pairwise(edges))

@@ -42,7 +42,6 @@ EPISODE = np.dtype(
         ("last_move", np.int16),
         ("reward", np.int8),
         ("reveal", np.bool_),
-        ("mask_repeats", np.bool_),
         ("end", np.int8),
         ("reported", np.bool_),  # Whether a step has told of the end.
         ("mask", np.int8, MAX_ACTIONS),
@@ -68,7 +67,7 @@ def reset_games(
     starts: Array,
     in_order: bool,
     episodes: Array,
-    histories: Array,
+    histories: Array | None,
     observations: Array,
     masks: Array,
     outcomes: Array,
@@ -78,7 +77,7 @@ def reset_games(
     for game in chosen:
         episode = episodes[game]
         _begin(episode, starts, game if in_order else -1)
-        _look(episode, histories[game], moves, observations[game], masks[game])
+        _look(episode, histories, game, moves, observations[game], masks[game])
         _report(episode, 0.0, False, outcomes[game])
 
 
@@ -88,7 +87,7 @@ def step_games(
     starts: Array,
     autoreset: bool,
     episodes: Array,
-    histories: Array,
+    histories: Array | None,
     observations: Array,
     masks: Array,
     outcomes: Array,
@@ -103,7 +102,7 @@ def step_games(
             reward, illegal = 0.0, False
         else:
             reward, illegal = _act(episode, actions[game])
-        _look(episode, histories[game], moves, observations[game], masks[game])
+        _look(episode, histories, game, moves, observations[game], masks[game])
         _report(episode, reward, illegal, outcomes[game])
         episode.reported = episode.end != PLAYING and not restarts
         if restarts:
@@ -112,12 +111,12 @@ def step_games(
 
 @compiled
 def step_game(
-    action: int, episodes: Array, histories: Array, observation: Array, mask: Array
+    action: int, episodes: Array, histories: Array | None, observation: Array, mask: Array
 ) -> tuple[float, bool, int, int]:
     """Step the only game. Returns the reward, whether the action was illegal, end and score."""
     episode = episodes[0]
     reward, illegal = _act(episode, action)
-    _look(episode, histories[0], scratch(MAX_MOVES, np.int16), observation, mask)
+    _look(episode, histories, 0, scratch(MAX_MOVES, np.int16), observation, mask)
     return reward, illegal, episode.end, rules.score(episode.table)
 
 
@@ -166,8 +165,18 @@ def _is_irreversible(table: Table, move: int) -> bool:
 
 
 @compiled
-def _look(episode: Record, history: Array, moves: Array, observation: Array, mask: Array) -> None:
-    """Work out the mask and the end, and write the observation."""
+def _look(
+    episode: Record,
+    histories: Array | None,
+    game: int,
+    moves: Array,
+    observation: Array,
+    mask: Array,
+) -> None:
+    """Work out the mask and the end, and write the observation.
+
+    Without `histories` no repeat is masked, and Numba need not even compile that part.
+    """
     table = episode.table
     found = rules.legal_moves(table, moves)
     for action in range(MAX_ACTIONS):
@@ -176,7 +185,7 @@ def _look(episode: Record, history: Array, moves: Array, observation: Array, mas
         action = action_of(table, moves[index])
         if action != NO_ACTION:
             episode.mask[action] = 1
-    allowed = _mask_repeats(episode, history, moves, found) if episode.mask_repeats else found
+    allowed = found if histories is None else _mask_repeats(episode, histories[game], moves, found)
     copy_bytes(mask, 0, episode.mask, 0, len(mask))
 
     if rules.is_won(table):

@@ -46,9 +46,21 @@ def _compile(function: Function, inline: bool) -> Function:
             no_cfunc_wrapper=True,
             _nrt=False,  # No reference counting: callers own every array.
         )
-        return cast(Function, decorate(function))
+        dispatcher = decorate(function)
     finally:
         numba.config.CACHE_DIR = before
+    _widen_arguments(dispatcher)
+    return cast(Function, dispatcher)
+
+
+def _widen_arguments(dispatcher: Any) -> None:
+    """Take signed integers as int64, or Numba would compile anew for each width and constant."""
+    template_for = dispatcher.get_call_template
+
+    def widened(kind: Any) -> Any:
+        return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
+
+    dispatcher.get_call_template = lambda args, named: template_for([*map(widened, args)], named)
 
 
 @cache
