@@ -1,10 +1,6 @@
 """A batch of games behind checked calls. The env classes are thin adapters over it."""
 
-import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,9 +19,9 @@ from solitaire_gym.envs.engine.table import Array, blank_tables
 from solitaire_gym.envs.episodes import EPISODE, NO_DEAL, OUTCOME, START, reset_games, step_games
 from solitaire_gym.envs.options import EnvOptions
 from solitaire_gym.envs.rewards import REWARDS
+from solitaire_gym.envs.threads import MAX_THREADS, share_out
 
 MAX_ENVS = 1_000_000
-MAX_THREADS = 256
 MAX_HISTORY = 2**28
 """Positions that `mask_repeats` may have to remember over a whole batch: 2 GB."""
 
@@ -103,12 +99,7 @@ class Batch:
                 actions[part], self._pool, autoreset, self.episodes[part], histories, *outputs
             )
 
-        edges = [self.size * part // self.threads for part in range(self.threads + 1)]
-        mine, *others = (slice(*span) for span in pairwise(edges))
-        pending = [_helpers(os.getpid()).submit(step_part, part) for part in others]
-        step_part(mine)
-        for future in pending:
-            future.result()
+        share_out(step_part, self.size, self.threads)
         return frame
 
     def masks(self) -> Array:
@@ -177,9 +168,3 @@ class Batch:
 def _streams(seed: int | None, count: int) -> Array:
     entropy = None if seed is None else whole_number("seed", seed, 0, 2**128)
     return np.random.SeedSequence(entropy).generate_state(count, np.uint64)
-
-
-@cache
-def _helpers(process: int) -> ThreadPoolExecutor:
-    """One pool for each process, because threads do not survive a fork."""
-    return ThreadPoolExecutor(MAX_THREADS)

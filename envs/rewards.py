@@ -1,5 +1,7 @@
 """The three rewards."""
 
+import numpy as np
+
 from solitaire_gym.envs.engine import rules, spider
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
 from solitaire_gym.envs.engine.compiled import inlined
@@ -39,10 +41,10 @@ def illegal_reward(kind: int) -> float:
 @inlined
 def _hidden_cards(table: Table) -> int:
     """Face-down cards on the tableau."""
-    hidden = 0
+    hidden = np.int8(0)  # A narrow sum takes one vector lane for each card.
     for index in range(DECK_SIZE):
-        hidden += table.cards[index] >= FACE_DOWN
-    return hidden - height(table, STOCK)
+        hidden = np.int8(hidden + (table.cards[index] >= FACE_DOWN))
+    return int(hidden) - height(table, STOCK)
 
 
 @inlined

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from solitaire_gym import IllegalMoveError, InputError, SolitaireVecEnv
+from solitaire_gym.envs.threads import share_out
 from tests.helpers import IDS, ROOT
 
 GAMES = 5
@@ -105,3 +106,10 @@ def test_a_short_soak_with_bounds_checks():
     command = [sys.executable, "-m", "benchmarks.soak", "--steps", "1e6"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert "every card accounted for" in result.stdout, result.stderr
+
+
+@pytest.mark.parametrize(("size", "threads"), [(1, 1), (3, 3), (9, 2), (1000, 7)])
+def test_threads_share_out_every_game_once(size, threads):
+    visits = np.zeros(size, int)
+    share_out(lambda part: np.add(visits[part], 1, out=visits[part]), size, threads)
+    assert (visits == 1).all()
