@@ -63,6 +63,22 @@ def test_the_planner_ends_its_game_even_with_one_node_and_no_repeat_mask(variant
     assert info["end"] in ("won", "stuck", "step_limit")
 
 
+@pytest.mark.parametrize("variant", ["spider4", "maria"])
+def test_the_planner_plans_no_move_that_the_repeat_mask_bars(variant):
+    masked, told_all = (load_agent("planner", variant, planner_nodes=500) for _ in range(2))
+    env = board_env(variant)
+    for deal in range(3):
+        observation, info = env.reset(options={"deal": deal})
+        masked.reset(0), told_all.reset(0)
+        while not info["end"]:
+            action = masked.act(observation, info["action_mask"])
+            wish = told_all.act(observation, np.ones_like(info["action_mask"]))
+            if told_all._hopeless:  # From here on `greedy` plays, which needs the true mask.
+                break
+            assert action == wish
+            observation, _, _, _, info = env.step(action)
+
+
 @pytest.mark.parametrize("variant", ["spider2", "maria"])
 def test_the_fast_networks_agree_with_torch(variant):
     game, env = find_variant(variant), board_env(variant)

@@ -2,15 +2,16 @@
 
 from collections import deque
 
+import numpy as np
+
 from solitaire_gym.agents.greedy import GreedyAgent
-from solitaire_gym.agents.planner.search import NOWHERE, line_to, new_workspace, search
+from solitaire_gym.agents.planner.search import NOWHERE, key_of, line_to, new_workspace, search
 from solitaire_gym.agents.value import pack_network
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.actions import action_of
 from solitaire_gym.envs.board import visible_tables
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.errors import whole_number
-from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS
 
@@ -33,13 +34,20 @@ class PlannerAgent:
         self.reset(0)
 
     def reset(self, seed: int) -> None:
-        self._plan: deque[tuple[int, int]] = deque()
-        """The actions to come, each with the fingerprint of the position that it is meant for."""
-        self._hopeless_at: bytes | None = None
+        self._plan: deque[tuple[np.uint64, int]] = deque()
+        """The actions to come, each with the key of the position that it is meant for."""
+        self._cards: list[int] = []
+        self._past: list[np.uint64] = []
+        """The positions met with these cards in view. `mask_repeats` would bar a way back."""
+        self._hopeless = False
 
     def act(self, observation: Array, mask: Array) -> int:
         tables = visible_tables(self._variant, observation)
-        if not self._plan or self._plan[0][0] != _key(tables):
+        here, cards = key_of(tables[0]), sorted(tables["cards"][0].tolist())
+        if cards != self._cards:
+            self._cards, self._past, self._hopeless = cards, [], False
+        self._past.append(here)
+        if not self._plan or self._plan[0][0] != here:
             self._think(tables)
         if self._plan and len(mask) > self._plan[0][1] and mask[self._plan[0][1]]:
             return self._plan.popleft()[1]
@@ -49,18 +57,14 @@ class PlannerAgent:
     def _think(self, tables: Array) -> None:
         self._plan.clear()
         # After a search that found nothing, merely shuffling the same cards deserves no other.
-        cards = bytes(sorted(tables["cards"][0].tolist()))
-        if cards == self._hopeless_at:
+        if self._hopeless:
             return
-        stop, deals, _ = search(tables[0], self._network[0], self._nodes, self._space)
+        past = np.array(self._past[:-1], np.uint64)
+        stop, deals, _ = search(tables[0], past, self._network[0], self._nodes, self._space)
         if stop == NOWHERE:
-            self._hopeless_at = cards
+            self._hopeless = True
             return
         tables = tables.copy()
         for move in self._space.line[: line_to(self._space, stop, deals)].tolist():
-            self._plan.append((_key(tables), action_of(tables[0], move)))
+            self._plan.append((key_of(tables[0]), action_of(tables[0], move)))
             rules.play(tables[0], move)
-
-
-def _key(tables: Array) -> int:
-    return int(fingerprint(tables[0], True, 0))

@@ -81,8 +81,13 @@ def new_workspace(budget: int) -> Workspace:
 
 
 @compiled
-def search(root: Table, network: Record, budget: int, space: Workspace) -> tuple[int, bool, float]:
-    """Returns the best stop's node or NOWHERE, whether to deal there, and its value."""
+def search(
+    root: Table, past: Array, network: Record, budget: int, space: Workspace
+) -> tuple[int, bool, float]:
+    """Returns the best stop's node or NOWHERE, whether to deal there, and its value.
+
+    No line goes through a position whose `key_of` is in `past`.
+    """
     nodes, frontier, seen = space.nodes, space.frontier, space.seen
     moves, summary = scratch(MAX_MOVES, np.int16), scratch(SUMMARY_SIZE, np.float32)
     crowds = scratch(_SITUATIONS, np.float32)
@@ -108,7 +113,7 @@ def search(root: Table, network: Record, budget: int, space: Workspace) -> tuple
         parent, table = nodes[node.parent], node.table
         node.table = parent.table
         rules.play(table, node.move)
-        if not add_if_new(seen, fingerprint(table, False, 0)):
+        if _is_among(past, table) or not add_if_new(seen, fingerprint(table, False, 0)):
             continue
         node.depth = parent.depth + 1
         if rules.is_won(table):
@@ -130,6 +135,22 @@ def search(root: Table, network: Record, budget: int, space: Workspace) -> tuple
             waiting = _offer_moves(space, count, promise, best_score, waiting, moves)
         count += 1
     return best, deals, best_value
+
+
+@compiled
+def key_of(table: Table) -> np.uint64:
+    """Tells positions apart as `mask_repeats` does."""
+    return fingerprint(table, True, 0)
+
+
+@inlined
+def _is_among(keys: Array, table: Table) -> bool:
+    found = False
+    if len(keys):
+        key = key_of(table)
+        for index in range(len(keys)):
+            found |= keys[index] == key
+    return found
 
 
 @inlined

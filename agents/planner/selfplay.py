@@ -41,12 +41,12 @@ def play_and_learn(
 
     Each search teaches the value of its stop, and of one position on the way there.
     """
-    visible, count = scratch(1, TABLE), 0
+    visible, no_past, count = scratch(1, TABLE), scratch(1, np.uint64)[:0], 0
     while table.moves < STEP_LIMIT and not rules.is_won(table):
         visible[0] = table
         for index in range(DECK_SIZE):
             visible[0].cards[index] = min(table.cards[index], FACE_DOWN)
-        stop, deals, value = search(visible[0], network, budget, space)
+        stop, deals, value = search(visible[0], no_past, network, budget, space)
         if stop == NOWHERE:
             break
         on_the_way = stop
