@@ -2,18 +2,18 @@
 variant: spider1
 algorithm: planner
 start_from: shipped:planner-spider2
-steps: 4_000_000
+steps: 24_000_000
 
 planner:
   nodes: 100
-  games: 32
-  memory: 200_000
+  games: 128
+  memory: 500_000
   reuse: 4
-  batch_size: 1024
-  learning_rate: 5e-4
+  batch_size: 2048
+  learning_rate: 7e-4
   td_lambda: 0.3
-  win_weight: 0.8     # Most games are won, so the result says more than the progress.
+  win_weight: 1.0     # Most games are won, so the result says more than the progress.
 
 validation:
   deals: validation
-  every: 4_000_000
+  every: 24_000_000

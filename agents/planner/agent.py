@@ -16,7 +16,7 @@ from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS
 
 DEFAULT_NODES = {variant.name: 2000 for variant in VARIANTS}
-DEFAULT_NODES |= {"spider1": 1000, "spider2": 5000, "spider4": 10_000}
+DEFAULT_NODES |= {"spider1": 8000, "spider2": 5000}
 MAX_NODES = 1_000_000
 
 
