@@ -16,7 +16,7 @@ HUMAN_ON_FOUR_SUITS = 0.487
 
 
 def main(
-    folder: Path, picture: Path, deals: int = 1000, costly_deals: int = 100, jobs: int = 1
+    folder: Path, picture: Path, deals: int = 1000, costly_deals: int = 300, jobs: int = 1
 ) -> None:
     """Summaries are kept in FOLDER, so a second start goes on where the first stopped."""
     folder.mkdir(exist_ok=True)
