@@ -54,5 +54,5 @@ class EnvOptions:
             return spaces.Box(0, BOARD_HIGH, (BOARD_SIZE,), np.int8)
         return spaces.Box(0, FLAT_HIGH, (FLAT_SIZE,), np.float32)
 
-    def action_space(self) -> spaces.Discrete[np.int64]:
+    def action_space(self) -> spaces.Space[np.int64]:
         return spaces.Discrete(action_count(self.variant))
