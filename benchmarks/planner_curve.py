@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
 import solitaire_gym
 from solitaire_gym.agents.planner.agent import DEFAULT_NODES
@@ -16,7 +16,7 @@ HUMAN_ON_FOUR_SUITS = 0.487
 
 
 def main(
-    folder: Path, picture: Path, deals: int = 1000, costly_deals: int = 300, jobs: int = 1
+    folder: Path, picture: Path, deals: int = 1000, costly_deals: int = 200, jobs: int = 1
 ) -> None:
     """Summaries are kept in FOLDER, so a second start goes on where the first stopped."""
     folder.mkdir(exist_ok=True)
@@ -43,9 +43,12 @@ def main(
             )
         if game == "spider4":
             axes.axhline(HUMAN_ON_FOUR_SUITS, color="C3", linestyle="--", label="a strong human")
-            axes.legend(loc="lower right")
+            axes.legend(loc="center left")
         axes.set(title=game, xscale="log", xlabel="seconds a game", ylabel="games won")
-        axes.margins(x=0.2, y=0.15)
+        axes.margins(x=0.3, y=0.15)
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
         axes.grid(alpha=0.3)
     figure.savefig(picture, dpi=100)

@@ -8,10 +8,10 @@ import pytest
 
 from solitaire_gym import Game, InputError, solve
 from solitaire_gym.agents.searching import worthwhile_moves
-from solitaire_gym.agents.solver.shorten import shorten
+from solitaire_gym.agents.shorten import shorten
 from solitaire_gym.envs.deal_sets import daily_deal, read_deals
 from solitaire_gym.envs.engine.game import packed_moves, tables_of
-from solitaire_gym.envs.engine.moves import MAX_MOVES
+from solitaire_gym.envs.engine.moves import MAX_MOVES, unpack
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.training.winnable import PROOF_NODES, winnable_list
 from tests import reference
@@ -131,3 +131,5 @@ def test_shortening_drops_detours():
         line += [packed for move, packed in packed_moves(game).items() if str(move) == text]
         game.play(text)
     assert game.won and len(shorten(root, line)) == 2
+    # Short of the win, the Two lies on the Three and the Ace is alone, in whichever column.
+    assert [unpack(move) for move in shorten(root, line[:-1])] == [(1, 0, 1)]

@@ -6,18 +6,23 @@ import numpy as np
 
 from solitaire_gym.agents.greedy import GreedyAgent
 from solitaire_gym.agents.planner.search import NOWHERE, key_of, line_to, new_workspace, search
+from solitaire_gym.agents.shorten import shorten
 from solitaire_gym.agents.value import pack_network
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.actions import action_of
 from solitaire_gym.envs.board import visible_tables
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.errors import whole_number
+from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS
 
-DEFAULT_NODES = {variant.name: 2000 for variant in VARIANTS}
-DEFAULT_NODES |= {"spider1": 8000, "spider2": 5000}
+DEFAULT_NODES = {variant.name: 20_000 for variant in VARIANTS}
+DEFAULT_NODES |= {"spider1": 8000, "spider2": 5000, "spider4": 10_000}
 MAX_NODES = 1_000_000
+
+Plan = deque[tuple[np.uint64, int]]
+"""The actions to come, each with the key of the position that it is meant for."""
 
 
 class PlannerAgent:
@@ -34,8 +39,7 @@ class PlannerAgent:
         self.reset(0)
 
     def reset(self, seed: int) -> None:
-        self._plan: deque[tuple[np.uint64, int]] = deque()
-        """The actions to come, each with the key of the position that it is meant for."""
+        self._plan = Plan()
         self._cards: list[int] = []
         self._past: list[np.uint64] = []
         """The positions met with these cards in view. `mask_repeats` would bar a way back."""
@@ -64,7 +68,18 @@ class PlannerAgent:
         if stop == NOWHERE:
             self._hopeless = True
             return
-        tables = tables.copy()
-        for move in self._space.line[: line_to(self._space, stop, deals)].tolist():
-            self._plan.append((key_of(tables[0]), action_of(tables[0], move)))
-            rules.play(tables[0], move)
+        found = self._space.line[: line_to(self._space, stop, False)].tolist()
+        # The search kept clear of the past, but a shortcut may not.
+        for line in (shorten(tables, found), found):
+            self._plan, end = _plan_for(tables, [*line, DEAL] if deals else line)
+            if {end, *(key for key, _ in self._plan)}.isdisjoint(self._past[:-1]):
+                return
+
+
+def _plan_for(tables: Array, line: list[int]) -> tuple[Plan, np.uint64]:
+    """The plan that plays this line, and the key of the position at its end."""
+    plan, tables = Plan(), tables.copy()
+    for move in line:
+        plan.append((key_of(tables[0]), action_of(tables[0], move)))
+        rules.play(tables[0], move)
+    return plan, key_of(tables[0])

@@ -36,6 +36,8 @@ GAIN = 0.05
 """A smaller rise in value may be the network's error."""
 MOVE_COST = 0.001
 """Of two equal stops, the nearer is better."""
+SMALL_BUDGET = 500
+"""A larger search finds more of the network's errors, so its moves cost more, by the root."""
 UNFINISHED = 0.06
 """The handicap of a stop that meets no hidden card, as its value is still a hope."""
 OUT_OF_REACH = 0.6
@@ -102,6 +104,9 @@ def search(
     best, deals, best_value = (0, True, dealing) if _can_deal(root) else (NOWHERE, False, -np.inf)
     best_score, usual = best_value, budget // HASTE if start > SURE else budget
 
+    move_cost = MOVE_COST * np.sqrt(max(budget / SMALL_BUDGET, 1))
+    depth_penalty = max(DEPTH_PENALTY, move_cost)
+
     count, waiting = 1, _offer_moves(space, 0, start, best_score, 0, moves)
     while waiting > 0 and frontier[0].promise > best_score - OUT_OF_REACH:
         satisfied = best_value > min(start - SETBACK, SURE)
@@ -119,7 +124,7 @@ def search(
         if rules.is_won(table):
             return count, False, CERTAIN
         value, dealing = evaluate(table, network, space.memos, summary)
-        cost, turned = MOVE_COST * node.depth, _turned_a_card(table, node.move)
+        cost, turned = move_cost * node.depth, _turned_a_card(table, node.move)
         # Achievement never falls from stop to stop, and value rises while it stands: no cycles.
         better = (achievement(table, summary), value - cost) > (achieved, start + GAIN)
         score = value - cost - (0 if turned else UNFINISHED)
@@ -131,7 +136,7 @@ def search(
             rose = value > parent.peak + GAIN
             node.peak = value if rose else parent.peak
             node.manoeuvre = 0 if rose else parent.manoeuvre | piles_of(node.move)
-            promise = value - DEPTH_PENALTY * node.depth - _crowding(crowds, table, summary)
+            promise = value - depth_penalty * node.depth - _crowding(crowds, table, summary)
             waiting = _offer_moves(space, count, promise, best_score, waiting, moves)
         count += 1
     return best, deals, best_value

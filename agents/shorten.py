@@ -1,8 +1,8 @@
-"""Making a winning line shorter.
+"""Making a line shorter.
 
 A move is dropped, and the rest are replayed by what they mean (this card onto that one) rather
-than by pile numbers. Moves that have become pointless fall away. If the game is still won, the
-shorter line stands.
+than by pile numbers. Moves that have become pointless fall away. If the line still ends in the same
+position, but for the order of its piles, the shorter one stands.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ _NO_MATCH = -1
 
 
 def shorten(root: Array, line: list[int]) -> list[int]:
-    """A winning line from an array of one table, no longer than this one and with no repeats."""
+    """A line to the same end from an array of one table, no longer and with no repeats."""
     moves = np.array(line, np.int16)
     tables = np.empty(len(moves) + 1, TABLE)
     tables[0] = root[0]
@@ -59,7 +59,7 @@ def _follow(tables: Array, line: Array, first: int, length: int) -> None:
 
 @compiled
 def _replay_without(tables: Array, line: Array, length: int, dropped: int, rest: Array) -> int:
-    """Write the moves that win without the dropped one, and return their number or _NO_MATCH."""
+    """Write the moves that do without the dropped one, and return their number or _NO_MATCH."""
     moves, trial = scratch(MAX_MOVES, np.int16), scratch(1, TABLE)
     trial[0] = tables[dropped]
     table, count, skips = trial[0], 0, 0
@@ -79,7 +79,8 @@ def _replay_without(tables: Array, line: Array, length: int, dropped: int, rest:
         rules.play(table, match)
         rest[count] = match
         count += 1
-    return count if rules.is_won(table) else _NO_MATCH
+    arrived = fingerprint(table, False, 0) == fingerprint(tables[length], False, 0)
+    return count if arrived else _NO_MATCH
 
 
 @inlined
