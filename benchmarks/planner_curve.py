@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 import solitaire_gym
 from solitaire_gym.agents.planner.agent import DEFAULT_NODES
@@ -42,13 +42,15 @@ def main(
                 f" {nodes:,}", (seconds, wins["rate"]), (4, 4), textcoords="offset points", size=8
             )
         if game == "spider4":
-            axes.axhline(HUMAN_ON_FOUR_SUITS, color="C3", linestyle="--", label="a strong human")
-            axes.legend(loc="center left")
+            axes.axhline(HUMAN_ON_FOUR_SUITS, color="C3", linestyle="--")
+            where = axes.get_yaxis_transform()
+            axes.text(0.03, HUMAN_ON_FOUR_SUITS, "a strong human", va="bottom", transform=where)
         axes.set(title=game, xscale="log", xlabel="seconds a game", ylabel="games won")
         axes.margins(x=0.3, y=0.15)
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))  # Whole percents.
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
         axes.grid(alpha=0.3)
     figure.savefig(picture, dpi=100)
