@@ -6,6 +6,7 @@ from safetensors.numpy import save_file
 
 import solitaire_gym
 from solitaire_gym import Game, InputError, auto_complete, hint, load_agent
+from solitaire_gym.agents.features.choices import best_action
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
 from solitaire_gym.agents.features.summary import summary_scale
@@ -106,6 +107,12 @@ def test_the_fast_networks_agree_with_torch(variant):
         expected = value(torch.tensor(summary * summary_scale(game))).tolist()
         assert compiled == pytest.approx(expected, abs=1e-4)
         observation, _, _, _, info = env.step(agent.act(observation, info["action_mask"]))
+
+
+def test_rounding_never_decides_between_equal_moves():
+    actions = np.array([3, 5, 8])
+    assert best_action(actions, np.float32([-1, 7, 7.000002])) == 5
+    assert best_action(actions, np.float32([-1, 7, 7.01])) == 8
 
 
 @pytest.mark.parametrize("path", sorted(SHIPPED.iterdir()), ids=lambda path: path.stem)

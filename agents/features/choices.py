@@ -49,6 +49,7 @@ from solitaire_gym.envs.engine.variants import Variant
     TARGET_RUN,
     MOVE_SIZE,
 ) = range(SUMMARY_SIZE, SUMMARY_SIZE + 17)
+_ROUNDING = 1e-4
 
 
 class Choices(NamedTuple):
@@ -84,9 +85,10 @@ def describe_choices(variant: Variant, boards: Array, masks: Array) -> Choices:
 
 
 def best_action(actions: Array, scores: Array) -> int:
+    """The first of the best. Equal moves are common, and processors round their scores apart."""
     if len(actions) == 0:
         raise InputError("the mask allows no action: the game is over")
-    return int(actions[scores.argmax()])
+    return int(actions[(scores >= scores.max() - _ROUNDING).argmax()])
 
 
 @compiled
