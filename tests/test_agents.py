@@ -74,7 +74,7 @@ def test_the_planner_plans_no_move_that_the_repeat_mask_bars(variant):
         while not info["end"]:
             action = masked.act(observation, info["action_mask"])
             wish = told_all.act(observation, np.ones_like(info["action_mask"]))
-            if told_all._hopeless:  # From here on `greedy` plays, which needs the true mask.
+            if told_all.is_hopeless:  # From here on `greedy` plays, which needs the true mask.
                 break
             assert action == wish
             observation, _, _, _, info = env.step(action)

@@ -92,6 +92,18 @@ class PPOConfig(Section):
         return self
 
 
+class ImitationConfig(Section):
+    share: Fraction = 0.0
+    nodes: Annotated[Count, Field(le=10_000)] = 1000
+    learning_rate: Rate = 1.5e-3
+
+    @model_validator(mode="after")
+    def _has_a_share(self) -> Self:
+        if self.model_fields_set and "share" not in self.model_fields_set:
+            raise ValueError("give share, the part of the run that imitates the planner")
+        return self
+
+
 class PlannerConfig(Section):
     nodes: Annotated[Count, Field(le=100_000)] = 300
     games: Annotated[Count, Field(le=256)] = 16
@@ -122,6 +134,7 @@ class Config(Section):
     env: EnvConfig = EnvConfig()
     policy: PolicyConfig = PolicyConfig()
     ppo: PPOConfig = PPOConfig()
+    imitation: ImitationConfig = ImitationConfig()
     planner: PlannerConfig = PlannerConfig()
     validation: ValidationConfig = ValidationConfig()
 
@@ -131,6 +144,8 @@ class Config(Section):
             raise ValueError("give steps, minutes or both, so that the run ends")
         if "planner" in self.model_fields_set and "algorithm" not in self.model_fields_set:
             raise ValueError("the planner section has no effect without algorithm: planner")
+        if self.imitation.share and self.algorithm != "ppo":
+            raise ValueError("imitation has no effect without algorithm: ppo")
         if self.policy.name == "move-scorer" and self.env.observation != "board":
             raise ValueError("the move-scorer policy needs env.observation: board")
         return self

@@ -15,6 +15,7 @@ from solitaire_gym.envs.deal_sets import Deal
 from solitaire_gym.envs.episodes import PLAYING, WON
 from solitaire_gym.envs.options import EnvOptions
 from solitaire_gym.training.config import Config
+from solitaire_gym.training.imitator import Imitator
 from solitaire_gym.training.learner import Round, between
 from solitaire_gym.training.rollouts import keep_choices
 from solitaire_gym.training.vec_env import SolitaireVecEnv
@@ -53,11 +54,21 @@ class PPOLearner:
         self._model.set_logger(Logger(None, []))
         self.network = self._model.policy
         self.optimizer = self._model.policy.optimizer
+        self._imitator = Imitator(config, self.network, seed) if config.imitation.share else None
 
     def warm_up(self) -> None:
         self.count_wins([0])
+        if self._imitator:
+            self._imitator.warm_up()
 
     def learn(self, progress: float) -> Round:
+        share = self._config.imitation.share
+        if self._imitator and progress < share:
+            return self._imitator.learn(progress / share)
+        self._imitator = None  # Its memory is large.
+        return self._reinforce((progress - share) / (1 - share))
+
+    def _reinforce(self, progress: float) -> Round:
         # The run owns the schedules: SB3's own would jump on resuming, and overshoot at the end.
         model, ppo = self._model, self._config.ppo
         rate = between(ppo.learning_rate, ppo.final_learning_rate, progress)

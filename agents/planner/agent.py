@@ -43,13 +43,13 @@ class PlannerAgent:
         self._cards: list[int] = []
         self._past: list[np.uint64] = []
         """The positions met with these cards in view. `mask_repeats` would bar a way back."""
-        self._hopeless = False
+        self.is_hopeless = False
 
     def act(self, observation: Array, mask: Array) -> int:
         tables = visible_tables(self._variant, observation)
         here, cards = key_of(tables[0]), sorted(tables["cards"][0].tolist())
         if cards != self._cards:
-            self._cards, self._past, self._hopeless = cards, [], False
+            self._cards, self._past, self.is_hopeless = cards, [], False
         self._past.append(here)
         if not self._plan or self._plan[0][0] != here:
             self._think(tables)
@@ -61,12 +61,12 @@ class PlannerAgent:
     def _think(self, tables: Array) -> None:
         self._plan.clear()
         # After a search that found nothing, merely shuffling the same cards deserves no other.
-        if self._hopeless:
+        if self.is_hopeless:
             return
         past = np.array(self._past[:-1], np.uint64)
         stop, deals, _ = search(tables[0], past, self._network[0], self._nodes, self._space)
         if stop == NOWHERE:
-            self._hopeless = True
+            self.is_hopeless = True
             return
         found = self._space.line[: line_to(self._space, stop, False)].tolist()
         # The search kept clear of the past, but a shortcut may not.
