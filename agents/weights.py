@@ -73,13 +73,15 @@ class Weights:
 
     @classmethod
     def shipped(cls, algorithm: str, variant: Variant) -> "Weights":
-        name = variant.name if algorithm == "ppo" else f"{algorithm}-{variant.name}"
-        if name not in _shipped_names():
+        """The best weights of an algorithm for this variant."""
+        prefixes = ("imitate-", "") if algorithm == "ppo" else (f"{algorithm}-",)
+        names = [name for prefix in prefixes if (name := prefix + variant.name) in _shipped_names()]
+        if not names:
             raise InputError(
                 f"no {algorithm} weights are shipped for {variant.name}; "
                 "train some, and give the run folder as the agent"
             )
-        return cls.find(f"shipped:{name}")
+        return cls.find(f"shipped:{names[0]}")
 
     @classmethod
     def find(cls, source: PathLike) -> "Weights":

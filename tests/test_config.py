@@ -70,6 +70,8 @@ def test_overrides(load):
         ("  envs: 1e9", "line 5: ppo.envs"),
         ("env: {observation: flat}", "needs env.observation: board"),
         ("planner: {nodes: 5}", "no effect without algorithm: planner"),
+        ("imitation: {nodes: 5}", "line 5: imitation: give share"),
+        ("imitation: {share: 0.5}\nalgorithm: planner", "no effect without algorithm: ppo"),
         ("env: 3", "line 5: env should hold keys"),
         ("seed: !!python/name:os.system", "line 5: .*tags"),
         ("x: " + "[" * 50, "limit"),

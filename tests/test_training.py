@@ -21,6 +21,7 @@ from tests.helpers import COMMAND, FIXTURES, TINY_RUN
 
 PLANNER = {"algorithm": "planner", "planner.nodes": 10, "planner.games": 4, "variant": "maria"}
 MLP = {"policy.name": "mlp", "env.observation": "flat"}
+IMITATION = {"imitation.share": 0.5, "imitation.nodes": 20}
 
 
 class OwnPolicy(MaskableActorCriticPolicy):
@@ -60,7 +61,9 @@ def test_a_short_real_run_learns_to_win(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "overrides", [{}, PLANNER, MLP, MLP | {"policy.name": f"{__name__}:OwnPolicy"}], ids=str
+    "overrides",
+    [{}, PLANNER, MLP, MLP | {"policy.name": f"{__name__}:OwnPolicy"}, MLP | IMITATION],
+    ids=str,
 )
 def test_the_seed_decides_the_weights_and_they_play(tmp_path, overrides):
     first, again, other = (
@@ -71,6 +74,22 @@ def test_the_seed_decides_the_weights_and_they_play(tmp_path, overrides):
     assert not same_tensors(Weights.load(first), Weights.load(other))
     summary = solitaire_gym.evaluate(Weights.load(first).variant.name, first, 0, planner_nodes=10)
     assert summary["agents"][str(first)]["mean_moves"] >= 5
+
+
+def test_imitation_alone_learns_to_win():
+    overrides = {"imitation.share": 1, "imitation.nodes": 50, "device": "cpu"}
+    learner = PPOLearner(load_config("quickstart", overrides), 0)
+    before = learner.count_wins(range(40))
+    for _ in range(20):
+        learner.learn(0)
+    assert before <= 5 and learner.count_wins(range(40)) >= 15
+
+
+def test_ppo_follows_imitation_with_its_whole_schedule_and_a_resume_does_not_go_back(tmp_path):
+    train(tmp_path, IMITATION)
+    log = log_of(train(tmp_path, IMITATION | {"steps": 2304}, resume=True))
+    assert [bool(row["imitation_loss"]) for row in log] == [True] + [False] * 5
+    assert float(log[1]["learning_rate"]) == load_config(TINY_RUN).ppo.learning_rate
 
 
 def test_keeping_the_described_moves_changes_no_weight(tmp_path, monkeypatch):
