@@ -94,6 +94,6 @@ class Imitator:
         _, log_probs, _ = self._policy.evaluate_actions(observations, actions, masks)
         loss = -log_probs[log_probs > _NOT_OFFERED].mean()
         self._optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         self._optimizer.step()
         return loss.item()
