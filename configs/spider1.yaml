@@ -1,4 +1,4 @@
-# The shipped PPO agent for one suit. Two suits teach care that one suit alone rarely rewards.
+# PPO alone, for one suit. Two suits teach care that one suit alone rarely rewards.
 variant: spider1
 start_from: shipped:spider2   # Or a run folder, such as runs/spider2.
 steps: 4_000_000

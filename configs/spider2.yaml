@@ -1,4 +1,4 @@
-# The shipped PPO agent for two suits.
+# PPO alone, for two suits.
 variant: spider2
 start_from: shipped:primer   # Or a run folder, such as runs/primer.
 steps: 20_000_000

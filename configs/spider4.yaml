@@ -1,4 +1,4 @@
-# The shipped PPO agent for four suits.
+# PPO alone, for four suits.
 variant: spider4
 start_from: shipped:spider2   # Or a run folder, such as runs/spider2.
 steps: 16_000_000
