@@ -75,13 +75,13 @@ class Weights:
     def shipped(cls, algorithm: str, variant: Variant) -> "Weights":
         """The best weights of an algorithm for this variant."""
         prefixes = ("imitate-", "") if algorithm == "ppo" else (f"{algorithm}-",)
-        names = [name for prefix in prefixes if (name := prefix + variant.name) in _shipped_names()]
-        if not names:
-            raise InputError(
-                f"no {algorithm} weights are shipped for {variant.name}; "
-                "train some, and give the run folder as the agent"
-            )
-        return cls.find(f"shipped:{names[0]}")
+        for prefix in prefixes:
+            if prefix + variant.name in _shipped_names():
+                return cls.find(f"shipped:{prefix}{variant.name}")
+        raise InputError(
+            f"no {algorithm} weights are shipped for {variant.name}; "
+            "train some, and give the run folder as the agent"
+        )
 
     @classmethod
     def find(cls, source: PathLike) -> "Weights":

@@ -11,6 +11,7 @@ from solitaire_gym.envs.episodes import PLAYING
 from solitaire_gym.envs.options import EnvOptions
 from solitaire_gym.training.config import Config
 from solitaire_gym.training.learner import Round, between
+from solitaire_gym.training.memory import ReplayMemory
 
 _ROUND_STEPS = 1024
 _BATCH_SIZE = 512
@@ -44,7 +45,7 @@ class Imitator:
         )
         self._start_game()
         space = options.observation_space()
-        lesson = np.dtype(
+        self._lesson = np.dtype(
             [
                 ("observation", space.dtype, space.shape),
                 ("mask", bool, self._pupil.action_count),
@@ -52,7 +53,7 @@ class Imitator:
             ],
             align=True,
         )
-        self._memory, self._remembered = np.zeros(_MEMORY_BYTES // lesson.itemsize, lesson), 0
+        self._memory = ReplayMemory(_MEMORY_BYTES // self._lesson.itemsize, self._lesson)
 
     def warm_up(self) -> None:
         self._watch_step()
@@ -74,9 +75,7 @@ class Imitator:
     def _watch_step(self) -> None:
         board, view = self._frames
         action = self._planner.act(board.observations[0], board.masks[0])
-        place = self._remembered % len(self._memory)
-        self._memory[place] = view.observations[0], view.masks[0], action
-        self._remembered += 1
+        self._memory.add(np.array([(view.observations[0], view.masks[0], action)], self._lesson))
         self._frames = [
             batch.step([action], autoreset=False) for batch in (self._teacher, self._pupil)
         ]
@@ -85,8 +84,7 @@ class Imitator:
             self._start_game()
 
     def _update(self) -> float:
-        filled = min(self._remembered, len(self._memory))
-        lessons = self._memory.take(self._random.integers(filled, size=_BATCH_SIZE))
+        lessons = self._memory.sample(_BATCH_SIZE, self._random)
         observations, actions, masks = (
             torch.tensor(np.ascontiguousarray(lessons[field]), device=self._policy.device)
             for field in ("observation", "action", "mask")

@@ -23,6 +23,7 @@ from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant, find_variant
 from solitaire_gym.training.config import Config
 from solitaire_gym.training.learner import Round, between
+from solitaire_gym.training.memory import ReplayMemory
 
 # Players' advice, in log-odds for each unit. A search guided by a random network learns slowly.
 _FIRST_GUESS = {
@@ -76,25 +77,23 @@ class PlannerLearner:
         self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
         self._space = new_workspace(config.planner.nodes)
         self._lessons = np.zeros(MAX_LESSONS, LESSON)
-        self._memory, self._remembered = np.zeros(config.planner.memory, LESSON), 0
+        self._memory = ReplayMemory(config.planner.memory, LESSON)
 
     def warm_up(self) -> None:
         self.count_wins([0])
 
     def learn(self, progress: float) -> Round:
-        settings, network, before = self._settings, self._packed(), self._remembered
+        settings, network, before = self._settings, self._packed(), self._memory.added
         steps, wins = 0, []
         for _ in range(settings.games):
             tables, lessons = self._play(network, self._next_deal())
-            places = (self._remembered + np.arange(len(lessons))) % len(self._memory)
-            self._memory[places] = lessons
-            self._remembered += len(lessons)
+            self._memory.add(lessons)
             steps += max(int(tables["moves"][0]), 1)
             wins.append(rules.is_won(tables[0]))
 
         rate = between(settings.learning_rate, settings.final_learning_rate, progress)
         self.optimizer.param_groups[0]["lr"] = rate
-        updates = max(settings.reuse * (self._remembered - before) // settings.batch_size, 1)
+        updates = max(settings.reuse * (self._memory.added - before) // settings.batch_size, 1)
         loss = sum(self._update() for _ in range(updates)) / updates
         return Round(steps, wins, {"value_loss": loss, "learning_rate": rate})
 
@@ -125,8 +124,7 @@ class PlannerLearner:
         return tables, self._lessons[:count]
 
     def _update(self) -> float:
-        filled = min(max(self._remembered, 1), len(self._memory))
-        batch = self._memory.take(self._random.integers(filled, size=self._settings.batch_size))
+        batch = self._memory.sample(self._settings.batch_size, self._random)
         summaries, outputs, targets = (
             torch.tensor(np.ascontiguousarray(array), device=self._device)
             for array in (
