@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from solitaire_gym.agents.loading import load_agent
 from solitaire_gym.agents.protocol import observation_of
+from solitaire_gym.agents.registry import load_agent
 from solitaire_gym.agents.solver.search import Verdict, solve
-from solitaire_gym.envs.batch import Batch
+from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.cards import RANKS
-from solitaire_gym.envs.engine.errors import InputError
 from solitaire_gym.envs.engine.game import Game, tables_of
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.options import EnvOptions
+from solitaire_gym.envs.runtime.batch import Batch
+from solitaire_gym.envs.runtime.options import EnvOptions
 from solitaire_gym.envs.translation import move_for
 
 HINT_SECONDS = 2.0

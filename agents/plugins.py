@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from solitaire_gym.envs.engine.errors import InputError, quote
+from solitaire_gym.common.errors import InputError, quote
 
 
 def import_object(spec: str) -> Any:

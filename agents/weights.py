@@ -9,10 +9,10 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from solitaire_gym.envs.engine.errors import InputError, quote, unknown
+from solitaire_gym.common.errors import InputError, quote, unknown
+from solitaire_gym.common.files import PathLike, write_file
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant, find_variant
-from solitaire_gym.envs.files import PathLike, write_file
 
 FORMAT = 1
 """Covers the tensors, the note, and the meaning of every feature that the networks read."""

@@ -16,12 +16,12 @@ from matplotlib.ticker import PercentFormatter
 from sb3_contrib import MaskablePPO
 
 import solitaire_gym
-from solitaire_gym.envs.deal_sets import read_deals
+from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.training.config_file import load_config
-from solitaire_gym.training.evaluation.statistics import rate
-from solitaire_gym.training.evaluation.tables import percent
-from solitaire_gym.training.ppo import PPOLearner
+from solitaire_gym.evaluation.reports.tables import percent
+from solitaire_gym.evaluation.statistics import rate
+from solitaire_gym.training.config.loading import load_config
+from solitaire_gym.training.learners.ppo import PPOLearner
 
 app = typer.Typer(help=__doc__)
 

@@ -5,11 +5,11 @@ import typer
 
 from solitaire_gym.agents.ppo.networks import load_tensors
 from solitaire_gym.agents.weights import Weights
-from solitaire_gym.envs.deal_sets import read_deals
-from solitaire_gym.training.config_file import load_config
-from solitaire_gym.training.evaluation.statistics import rate
-from solitaire_gym.training.evaluation.tables import percent
-from solitaire_gym.training.ppo import PPOLearner
+from solitaire_gym.envs.data.deal_sets import read_deals
+from solitaire_gym.evaluation.reports.tables import percent
+from solitaire_gym.evaluation.statistics import rate
+from solitaire_gym.training.config.loading import load_config
+from solitaire_gym.training.learners.ppo import PPOLearner
 
 
 def main(names: list[str], deals: str = "test") -> None:

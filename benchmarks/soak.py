@@ -10,9 +10,9 @@ import numpy as np
 import typer
 
 from benchmarks.random_play import random_actions
-from solitaire_gym.envs.board import FOUNDATIONS, RUNS
 from solitaire_gym.envs.engine.cards import DECK_SIZE, RANKS, cards_of_suit
 from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant
+from solitaire_gym.envs.observations.board import FOUNDATIONS, RUNS
 
 GAMES = 256
 

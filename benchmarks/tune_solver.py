@@ -13,7 +13,7 @@ from solitaire_gym.agents.solver.beam import Beam
 from solitaire_gym.agents.solver.limits import Budget, Limits
 from solitaire_gym.agents.solver.scores import MariaBias, SpiderCosts, scorers
 from solitaire_gym.agents.solver.search import SHAPES
-from solitaire_gym.envs.deal_sets import read_deals, start_table
+from solitaire_gym.envs.data.deal_sets import read_deals, start_table
 from solitaire_gym.envs.engine.variants import SPIDER, find_variant
 
 # Scaling all of Spider's costs together changes little, so `gap` stays put as the unit.

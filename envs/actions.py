@@ -8,7 +8,7 @@ last action deals.
 
 from solitaire_gym.envs.engine import spider
 from solitaire_gym.envs.engine.cards import rank_of
-from solitaire_gym.envs.engine.compiled import inlined
+from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
 from solitaire_gym.envs.engine.table import HOME, Table, first_empty_pile, height, top_card
 from solitaire_gym.envs.engine.variants import SPIDER, Variant

@@ -4,7 +4,7 @@ import numpy as np
 
 from solitaire_gym.envs.engine import rules, spider
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
-from solitaire_gym.envs.engine.compiled import inlined
+from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Table, card_at, height, top_card
 from solitaire_gym.envs.engine.variants import SPIDER

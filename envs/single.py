@@ -6,15 +6,15 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from solitaire_gym.envs.batch import Batch
+from solitaire_gym.common.errors import IllegalMoveError, InputError, quote
 from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, Renderer
-from solitaire_gym.envs.engine.errors import IllegalMoveError, InputError, quote
 from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.moves import Move, to_move
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import SPIDER
-from solitaire_gym.envs.episodes import ENDS, NO_DEAL, STEP_LIMIT, WON, step_game
-from solitaire_gym.envs.options import EnvOptions
+from solitaire_gym.envs.runtime.batch import Batch
+from solitaire_gym.envs.runtime.episodes import ENDS, NO_DEAL, STEP_LIMIT, WON, step_game
+from solitaire_gym.envs.runtime.options import EnvOptions
 from solitaire_gym.envs.translation import actions_for, move_for
 
 

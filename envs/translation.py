@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from solitaire_gym.common.errors import IllegalMoveError
 from solitaire_gym.envs.actions import NO_ACTION, action_of
-from solitaire_gym.envs.engine.errors import IllegalMoveError
 from solitaire_gym.envs.engine.game import Game, packed_moves, tables_of
 from solitaire_gym.envs.engine.moves import Move, parsed
 from solitaire_gym.envs.engine.table import first_empty_pile

@@ -6,12 +6,12 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from solitaire_gym.envs.batch import Batch, Frame
 from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, Renderer
 from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.episodes import ENDS, PLAYING, STEP_LIMIT, WON
-from solitaire_gym.envs.options import EnvOptions
+from solitaire_gym.envs.runtime.batch import Batch, Frame
+from solitaire_gym.envs.runtime.episodes import ENDS, PLAYING, STEP_LIMIT, WON
+from solitaire_gym.envs.runtime.options import EnvOptions
 
 _END_NAMES = np.array(ENDS, dtype=object)
 

@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from solitaire_gym.envs.engine.errors import IllegalMoveError, InputError
+from solitaire_gym.common.errors import IllegalMoveError, InputError
 from solitaire_gym.envs.engine.variants import VARIANTS as _VARIANTS
 
 if TYPE_CHECKING:
     from solitaire_gym.agents.hints import auto_complete, hint
-    from solitaire_gym.agents.loading import load_agent
     from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
     from solitaire_gym.agents.protocol import Agent
+    from solitaire_gym.agents.registry import load_agent
     from solitaire_gym.agents.solver.search import solve
+    from solitaire_gym.envs.data.demonstrations import demonstrations
     from solitaire_gym.envs.engine.game import Game
     from solitaire_gym.envs.engine.moves import Move
     from solitaire_gym.envs.wrappers import MaskInObservation
-    from solitaire_gym.training.evaluation.evaluate import evaluate
-    from solitaire_gym.training.evaluation.solving import solve_deals
-    from solitaire_gym.training.export import export
-    from solitaire_gym.training.imitation import demonstrations
-    from solitaire_gym.training.run import train
-    from solitaire_gym.training.sweep import sweep
+    from solitaire_gym.evaluation.evaluate import evaluate
+    from solitaire_gym.evaluation.solving import solve_deals
+    from solitaire_gym.training.runs.export import export
+    from solitaire_gym.training.runs.sweep import sweep
+    from solitaire_gym.training.runs.train import train
     from solitaire_gym.training.vec_env import SolitaireVecEnv
 
 __all__ = [
@@ -55,15 +55,15 @@ _HOMES = {
     "MoveScorerPolicy": "agents.ppo.policy",
     "SolitaireVecEnv": "training.vec_env",
     "auto_complete": "agents.hints",
-    "demonstrations": "training.imitation",
-    "evaluate": "training.evaluation.evaluate",
-    "export": "training.export",
+    "demonstrations": "envs.data.demonstrations",
+    "evaluate": "evaluation.evaluate",
+    "export": "training.runs.export",
     "hint": "agents.hints",
-    "load_agent": "agents.loading",
+    "load_agent": "agents.registry",
     "solve": "agents.solver.search",
-    "solve_deals": "training.evaluation.solving",
-    "sweep": "training.sweep",
-    "train": "training.run",
+    "solve_deals": "evaluation.solving",
+    "sweep": "training.runs.sweep",
+    "train": "training.runs.train",
 }
 
 

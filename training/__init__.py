@@ -1,1 +1,1 @@
-"""Training runs, and the evaluation of agents."""
+"""Training agents from configs."""

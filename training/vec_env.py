@@ -8,10 +8,10 @@ from gymnasium import Wrapper
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from solitaire_gym.envs.batch import Batch
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.episodes import ENDS, STEP_LIMIT, WON
-from solitaire_gym.envs.options import EnvOptions
+from solitaire_gym.envs.runtime.batch import Batch
+from solitaire_gym.envs.runtime.episodes import ENDS, STEP_LIMIT, WON
+from solitaire_gym.envs.runtime.options import EnvOptions
 
 
 class SolitaireVecEnv(VecEnv):

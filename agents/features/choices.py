@@ -7,14 +7,13 @@ import numpy as np
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
 from solitaire_gym.agents.features.summary import summarise, summary_scale
-from solitaire_gym.agents.searching import worthwhile_moves
+from solitaire_gym.agents.search.pruning import worthwhile_moves
+from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.actions import NO_ACTION, action_count, action_of
-from solitaire_gym.envs.board import visible_tables
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import KING, NO_CARD, rank_of, suit_of
-from solitaire_gym.envs.engine.compiled import compiled, inlined
-from solitaire_gym.envs.engine.errors import InputError
-from solitaire_gym.envs.engine.intrinsics import scratch
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
@@ -28,6 +27,7 @@ from solitaire_gym.envs.engine.table import (
     top_card,
 )
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.observations.board import visible_tables
 
 # A move's row holds the change that it makes to the summary, and then these facts.
 (

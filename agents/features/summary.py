@@ -5,8 +5,8 @@ import numpy as np
 from solitaire_gym.agents.features import maria, spider
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.envs.engine.cards import KING
-from solitaire_gym.envs.engine.compiled import compiled, inlined
-from solitaire_gym.envs.engine.intrinsics import scratch
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.table import Array, Table
 from solitaire_gym.envs.engine.variants import SPIDER, Variant
 

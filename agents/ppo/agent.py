@@ -7,7 +7,7 @@ import numpy as np
 from solitaire_gym.agents.features.choices import MOVE_SIZE, best_action, describe_choices
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.weights import Weights
-from solitaire_gym.envs.engine.errors import InputError
+from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.table import Array
 
 Layers = list[tuple[Array, Array]]

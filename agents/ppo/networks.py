@@ -9,9 +9,9 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from solitaire_gym.agents.plugins import import_object
 from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
 from solitaire_gym.agents.weights import Weights
-from solitaire_gym.envs.engine.errors import InputError
+from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.options import EnvOptions
+from solitaire_gym.envs.runtime.options import EnvOptions
 
 
 def policy_recipe(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solitaire_gym.agents.searching import new_seen_set
+from solitaire_gym.agents.search.pruning import new_seen_set
 from solitaire_gym.agents.solver.limits import Budget, OutOfBudget
 from solitaire_gym.agents.solver.steps import (
     CANDIDATE,

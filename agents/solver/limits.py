@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from numbers import Real
 
-from solitaire_gym.envs.engine.errors import InputError, quote, whole_number
+from solitaire_gym.common.errors import InputError, quote, whole_number
 
 DEFAULT_SECONDS = 10.0
 

@@ -11,11 +11,11 @@ from functools import lru_cache
 import numpy as np
 
 from solitaire_gym.agents.features import maria
-from solitaire_gym.agents.value import NETWORK, PLAYING_ON, pack_network
+from solitaire_gym.agents.features.value import NETWORK, PLAYING_ON, pack_network
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.cards import FACE_DOWN, KING, NO_CARD, face_of
-from solitaire_gym.envs.engine.compiled import inlined
 from solitaire_gym.envs.engine.hashing import mix, pile_fingerprint
+from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.maria import fits_on
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.spider import COLUMNS

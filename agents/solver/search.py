@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from solitaire_gym.agents.shorten import shorten
+from solitaire_gym.agents.search.shortening import shorten
 from solitaire_gym.agents.solver.beam import Beam, OutOfMemory, Shape
 from solitaire_gym.agents.solver.limits import Budget, Limits, OutOfBudget
 from solitaire_gym.agents.solver.scores import scorers
-from solitaire_gym.envs.engine.errors import InputError, quote
+from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.engine.game import Game, tables_of
 from solitaire_gym.envs.engine.moves import Move, to_move
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import MARIA, SPIDER, find_variant
-from solitaire_gym.envs.options import STEP_LIMIT
+from solitaire_gym.envs.runtime.options import STEP_LIMIT
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
 

@@ -4,13 +4,13 @@ import numpy as np
 
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO
-from solitaire_gym.agents.searching import add_if_new, worthwhile_moves
+from solitaire_gym.agents.features.value import evaluate
+from solitaire_gym.agents.search.pruning import add_if_new, worthwhile_moves
 from solitaire_gym.agents.solver.scores import maria_kin, spider_change, weigh_spider
-from solitaire_gym.agents.value import evaluate
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.compiled import compiled, inlined
 from solitaire_gym.envs.engine.hashing import fingerprint
-from solitaire_gym.envs.engine.intrinsics import scratch
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import MAX_MOVES
 from solitaire_gym.envs.engine.table import STOCK, TABLE, Array, Table, height
 from solitaire_gym.envs.engine.variants import SPIDER

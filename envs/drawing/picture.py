@@ -5,10 +5,10 @@ from typing import Any
 
 from PIL import Image, ImageDraw
 
+from solitaire_gym.common.files import PathLike, atomic_file
 from solitaire_gym.envs.drawing import sprites
 from solitaire_gym.envs.engine.cards import RANKS
 from solitaire_gym.envs.engine.game import Game, removed_runs
-from solitaire_gym.envs.files import PathLike, atomic_file
 
 SIZE = (896, 704)
 _FELT = "#17603f"

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_gym.common.errors import unknown
 from solitaire_gym.envs.drawing.text import coloured, game_text
-from solitaire_gym.envs.engine.errors import unknown
 from solitaire_gym.envs.engine.game import Game
 
 FRAMES_PER_SECOND = 4

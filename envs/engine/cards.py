@@ -3,8 +3,8 @@
 So `card + 1` is the next higher card of the same suit, and a set of cards fits in 64 bits.
 """
 
-from solitaire_gym.envs.engine.compiled import inlined
-from solitaire_gym.envs.engine.errors import InputError, quote
+from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.envs.engine.jit.compiled import inlined
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"

@@ -5,11 +5,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from solitaire_gym.common.errors import InputError, quote, whole_number
 from solitaire_gym.envs.engine import maria, spider
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, face_of
-from solitaire_gym.envs.engine.compiled import compiled, inlined
-from solitaire_gym.envs.engine.errors import InputError, quote, whole_number
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.positions import table_from_dict
 from solitaire_gym.envs.engine.pysol import pysol_position
 from solitaire_gym.envs.engine.table import CHUNK, STOCK, Array, Table, blank_tables

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_gym.common.errors import IllegalMoveError
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import SUITS
 from solitaire_gym.envs.engine.deals import DealId, dealt_table
-from solitaire_gym.envs.engine.errors import IllegalMoveError
 from solitaire_gym.envs.engine.moves import MAX_MOVES, Move, parsed, to_move
 from solitaire_gym.envs.engine.positions import table_from_dict, table_to_dict
 from solitaire_gym.envs.engine.table import Array

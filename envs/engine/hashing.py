@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solitaire_gym.envs.engine.compiled import compiled, inlined
-from solitaire_gym.envs.engine.intrinsics import load_word
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.intrinsics import load_word
 from solitaire_gym.envs.engine.table import STOCK, WASTE, Table, height
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from solitaire_gym.envs.engine.compiled import inlined
-from solitaire_gym.envs.engine.errors import InputError, quote
+from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE
 
 DEAL = STOCK

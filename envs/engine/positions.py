@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
+from solitaire_gym.common.errors import InputError, quote, unknown, whole_number
 from solitaire_gym.envs.engine import spider
 from solitaire_gym.envs.engine.cards import (
     DECK_SIZE,
@@ -17,7 +18,6 @@ from solitaire_gym.envs.engine.cards import (
     parse_card,
     suit_letters,
 )
-from solitaire_gym.envs.engine.errors import InputError, quote, unknown, whole_number
 from solitaire_gym.envs.engine.table import HOME, MAX_PILES, STOCK, WASTE, Array, blank_tables
 from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant, find_variant
 

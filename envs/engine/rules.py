@@ -1,7 +1,7 @@
 """The rules of any variant: each function hands over to the table's family."""
 
 from solitaire_gym.envs.engine import maria, spider
-from solitaire_gym.envs.engine.compiled import inlined
+from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import HOME, Array, Table, height
 from solitaire_gym.envs.engine.variants import SPIDER

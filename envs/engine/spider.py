@@ -3,8 +3,8 @@
 import numpy as np
 
 from solitaire_gym.envs.engine.cards import ACE, FACE_DOWN, KING, face_of, rank_of, suit_of
-from solitaire_gym.envs.engine.compiled import compiled, inlined
-from solitaire_gym.envs.engine.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
 from solitaire_gym.envs.engine.table import (
     HOME,

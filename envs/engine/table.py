@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, NO_CARD
-from solitaire_gym.envs.engine.compiled import inlined
-from solitaire_gym.envs.engine.intrinsics import copy_bytes, scratch
+from solitaire_gym.envs.engine.jit.compiled import inlined
+from solitaire_gym.envs.engine.jit.intrinsics import copy_bytes, scratch
 from solitaire_gym.envs.engine.variants import VARIANTS, Variant
 
 Array: TypeAlias = NDArray[Any]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from solitaire_gym.envs.engine.errors import unknown
+from solitaire_gym.common.errors import unknown
 
 SPIDER, MARIA = 0, 1
 

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from solitaire_gym.cli import evaluating, hinting, training, watching
-from solitaire_gym.envs.engine.errors import InputError
+from solitaire_gym.common.errors import InputError
 
 app = typer.Typer(
     help="Spider and Maria solitaire for reinforcement learning.",

@@ -48,10 +48,10 @@ def evaluate(
     """Play agents on the same deals, and compare their win rates."""
     from rich.console import Console
 
-    from solitaire_gym.envs.files import check_outputs, write_file
-    from solitaire_gym.training.evaluation.evaluate import evaluate
-    from solitaire_gym.training.evaluation.report import report_html
-    from solitaire_gym.training.evaluation.tables import evaluation_tables
+    from solitaire_gym.common.files import check_outputs, write_file
+    from solitaire_gym.evaluation.evaluate import evaluate
+    from solitaire_gym.evaluation.reports.page import report_html
+    from solitaire_gym.evaluation.reports.tables import evaluation_tables
 
     check_outputs([records, summary_file, report], inputs=[deals, *agent])
     summary = evaluate(
@@ -90,9 +90,9 @@ def solve(
     """Run the solver, which sees every card. With no limit given, a deal gets ten seconds."""
     from rich.console import Console
 
-    from solitaire_gym.envs.files import check_outputs, write_file
-    from solitaire_gym.training.evaluation.solving import solve_deals
-    from solitaire_gym.training.evaluation.tables import solver_tables
+    from solitaire_gym.common.files import check_outputs, write_file
+    from solitaire_gym.evaluation.reports.tables import solver_tables
+    from solitaire_gym.evaluation.solving import solve_deals
 
     check_outputs([records, summary_file], inputs=[deals])
     summary = solve_deals(
@@ -119,6 +119,6 @@ def winnable(
 ) -> None:
     """Prove deals winnable and print their numbers. This made the shipped lists."""
     from solitaire_gym.envs.engine.variants import find_variant
-    from solitaire_gym.training.winnable import winnable_list
+    from solitaire_gym.evaluation.winnable import winnable_list
 
     print(winnable_list(find_variant(variant), count, jobs), end="")

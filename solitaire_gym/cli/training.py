@@ -18,11 +18,11 @@ def train(
 ) -> None:
     """Train an agent from a config."""
     from solitaire_gym.agents.weights import Weights
-    from solitaire_gym.training.config_file import load_config, parse_overrides
+    from solitaire_gym.training.config.loading import load_config, parse_overrides
 
     overrides = parse_overrides(settings or [])
     load_config(config, overrides)  # Report a bad config before torch takes seconds to load.
-    from solitaire_gym.training.run import train
+    from solitaire_gym.training.runs.train import train
 
     folder = train(config, out, overrides=overrides, resume=resume)
     best = Weights.load(folder).figures
@@ -38,7 +38,7 @@ def export(
     file: Annotated[Path, typer.Argument(help="The zip to write.")],
 ) -> None:
     """Write a run as a zip for MaskablePPO.load."""
-    from solitaire_gym.training.export import export
+    from solitaire_gym.training.runs.export import export
 
     export(run, file)
     print(file)
@@ -61,9 +61,9 @@ def sweep(
     """Train one config over several seeds and values, and compare the settings."""
     from rich.console import Console
 
-    from solitaire_gym.training.config_file import parse_lists, parse_overrides
-    from solitaire_gym.training.evaluation.tables import sweep_table
-    from solitaire_gym.training.sweep import sweep
+    from solitaire_gym.evaluation.reports.tables import sweep_table
+    from solitaire_gym.training.config.loading import parse_lists, parse_overrides
+    from solitaire_gym.training.runs.sweep import sweep
 
     summary = sweep(
         config,

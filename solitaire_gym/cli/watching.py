@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from solitaire_gym.cli.arguments import Variant
-from solitaire_gym.envs.engine.errors import InputError
+from solitaire_gym.common.errors import InputError
 
 MAX_GIF_FRAMES = 2500
 _KEYS = "Enter or right: next   b or left: back   e: end   q: quit"
@@ -21,10 +21,10 @@ def replay(
     scale: Annotated[float, typer.Option(min=0.25, max=1, help="The size of the GIF.")] = 0.75,
 ) -> None:
     """Step through a recorded game in the terminal, or write it as a GIF."""
+    from solitaire_gym.common.files import check_outputs
+    from solitaire_gym.envs.data.records import read_records, replay
     from solitaire_gym.envs.drawing.picture import write_gif
     from solitaire_gym.envs.drawing.text import coloured, game_text
-    from solitaire_gym.envs.files import check_outputs
-    from solitaire_gym.envs.records import read_records, replay
 
     check_outputs([gif], inputs=[file])
     record = next(islice(read_records(file), game - 1, None), None)

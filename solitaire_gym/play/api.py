@@ -8,18 +8,18 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from solitaire_gym.agents.hints import auto_complete, hint
-from solitaire_gym.agents.loading import make_agent
 from solitaire_gym.agents.ppo.agent import MoveScorerAgent
 from solitaire_gym.agents.protocol import begin_game, observation_of
+from solitaire_gym.agents.registry import make_agent
 from solitaire_gym.agents.solver.limits import Limits
-from solitaire_gym.envs.deal_sets import daily_deal, named_deals
+from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.files import decode_json
+from solitaire_gym.envs.data.deal_sets import daily_deal, named_deals
+from solitaire_gym.envs.data.records import checked_record, make_record
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
-from solitaire_gym.envs.engine.errors import InputError
 from solitaire_gym.envs.engine.game import Game, removed_runs
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.files import decode_json
-from solitaire_gym.envs.records import checked_record, make_record
 from solitaire_gym.envs.single import SolitaireEnv
 from solitaire_gym.envs.translation import legal_actions
 

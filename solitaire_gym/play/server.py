@@ -18,7 +18,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from solitaire_gym.agents.solver.search import warm_up
-from solitaire_gym.envs.engine.errors import InputError
+from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.play.api import ENDPOINTS, GameRequest, view
 

@@ -1,0 +1,1 @@
+"""The search that plays planner weights of format version 1."""

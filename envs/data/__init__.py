@@ -1,0 +1,1 @@
+"""Sets of deals, and records of games."""

@@ -1,0 +1,89 @@
+"""The "board" observation: 128 bytes from which the visible position can be rebuilt."""
+
+import numpy as np
+
+from solitaire_gym.common.errors import InputError
+from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, NO_CARD
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.table import (
+    CHUNK,
+    HOME,
+    STOCK,
+    Array,
+    Table,
+    blank_tables,
+    height,
+    top_card,
+)
+from solitaire_gym.envs.engine.variants import SPIDER, Variant
+
+HEIGHTS = DECK_SIZE
+FOUNDATIONS = HEIGHTS + STOCK + 1
+RUNS = FOUNDATIONS + 8
+BOARD_SIZE = RUNS + 4
+BOARD_HIGH = 127
+
+
+@inlined
+def write_board(table: Table, reveal: bool, board: Array) -> None:
+    # Capping a byte at FACE_DOWN wipes the face of a hidden card and spares every other card.
+    cap = np.int8(BOARD_HIGH if reveal else FACE_DOWN)
+    in_play = table.start[HOME]
+    for index in range(DECK_SIZE):
+        card = min(table.cards[index], cap)
+        board[index] = card if np.int8(index) < in_play else np.int8(NO_CARD)
+    for pile in range(STOCK + 1):
+        board[HEIGHTS + pile] = height(table, pile)
+    for suit in range(4):
+        board[FOUNDATIONS + 2 * suit] = table.foundations[suit, 0]
+        board[FOUNDATIONS + 2 * suit + 1] = table.foundations[suit, 1]
+        board[RUNS + suit] = table.runs[suit]
+
+
+def visible_tables(variant: Variant, boards: Array) -> Array:
+    """The tables that one board or a batch of them shows, with every hidden card unknown."""
+    boards = np.asarray(boards)
+    if boards.ndim not in (1, 2) or boards.shape[-1] != BOARD_SIZE:
+        raise InputError(f'expected a "board" observation, not an array of shape {boards.shape}')
+    boards = np.ascontiguousarray(boards, np.int8).reshape(-1, BOARD_SIZE)
+    tables = blank_tables(variant, len(boards))
+    if not _read_boards(boards, tables):
+        raise InputError(f'this array is not a "board" observation of {variant.name}')
+    return tables
+
+
+@compiled
+def _read_boards(boards: Array, tables: Array) -> bool:
+    valid = True
+    for row in range(len(boards)):
+        valid &= _read_board(boards[row], tables[row])
+    return valid
+
+
+@inlined
+def _read_board(board: Array, table: Table) -> bool:
+    """Fill in a table, and say whether compiled code can safely work on it."""
+    valid, end = True, 0
+    for pile in range(CHUNK):
+        table.start[pile] = end if pile <= HOME else DECK_SIZE
+        if pile <= STOCK:
+            cards = board[HEIGHTS + pile]
+            valid &= cards == 0 or (cards > 0 and not table.piles <= pile < STOCK - 1)
+            end += cards
+    if not valid or end > DECK_SIZE:
+        return False
+    for index in range(end):
+        card = min(board[index], FACE_DOWN)
+        table.cards[index] = card
+        if card == FACE_DOWN:
+            valid &= table.family == SPIDER or index >= table.start[STOCK]
+        else:
+            valid &= card > 0 and 1 <= card % 16 <= 13 and index < table.start[STOCK]
+    for pile in range(STOCK):
+        valid &= top_card(table, pile) != FACE_DOWN
+    for suit in range(4):
+        table.runs[suit] = board[RUNS + suit]
+        for copy in range(2):
+            table.foundations[suit, copy] = board[FOUNDATIONS + 2 * suit + copy]
+            valid &= 0 <= table.foundations[suit, copy] <= 13
+    return valid and (table.family != SPIDER or height(table, STOCK) % table.piles == 0)

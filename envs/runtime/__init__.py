@@ -1,0 +1,1 @@
+"""The compiled batch of games behind every env."""

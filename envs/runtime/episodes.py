@@ -1,0 +1,240 @@
+"""The compiled reset and step behind every env, single or batched."""
+
+import numpy as np
+
+from solitaire_gym.envs.actions import MAX_ACTIONS, NO_ACTION, action_of, move_of
+from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.cards import FACE_DOWN
+from solitaire_gym.envs.engine.deals import deal, random_deal_number
+from solitaire_gym.envs.engine.hashing import GOLDEN, fingerprint, mix
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.intrinsics import copy_bytes, scratch
+from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
+from solitaire_gym.envs.engine.table import (
+    HOME,
+    TABLE,
+    WASTE,
+    Array,
+    Record,
+    Table,
+    card_at,
+    height,
+)
+from solitaire_gym.envs.observations.board import write_board
+from solitaire_gym.envs.observations.flat import write_flat
+from solitaire_gym.envs.rewards import illegal_reward, play_for_reward
+
+ENDS = ("", "won", "stuck", "repeats", "no_progress", "step_limit")
+PLAYING, WON, STUCK, REPEATS, NO_PROGRESS, STEP_LIMIT = range(len(ENDS))
+NO_DEAL = -1
+"""In place of the number of a game that began from a position or a PySol deal."""
+
+EPISODE = np.dtype(
+    [
+        ("table", TABLE),
+        ("deal", np.int64),
+        ("stream", np.uint64),  # The generator that draws this slot's next deal.
+        ("steps", np.int32),
+        ("remembered", np.int32),  # How much of the slot's history is in use.
+        ("idle", np.int32),  # Steps since the last irreversible event.
+        ("patience", np.int32),
+        ("max_steps", np.int32),
+        ("last_move", np.int16),
+        ("reward", np.int8),
+        ("reveal", np.bool_),
+        ("end", np.int8),
+        ("reported", np.bool_),  # Whether a step has told of the end.
+        ("mask", np.int8, MAX_ACTIONS),
+    ],
+    align=True,
+)
+START = np.dtype([("table", TABLE), ("deal", np.int64)], align=True)
+OUTCOME = np.dtype(
+    [
+        ("reward", np.float64),
+        ("deal", np.int64),
+        ("score", np.int32),
+        ("end", np.int8),
+        ("illegal", np.bool_),
+    ],
+    align=True,
+)
+
+
+@compiled
+def reset_games(
+    chosen: Array,
+    starts: Array,
+    in_order: bool,
+    episodes: Array,
+    histories: Array | None,
+    observations: Array,
+    masks: Array,
+    outcomes: Array,
+) -> None:
+    """Start the chosen games: game i at `starts[i]` if `in_order`, else at a random start."""
+    moves = scratch(MAX_MOVES, np.int16)
+    for game in chosen:
+        episode = episodes[game]
+        _begin(episode, starts, game if in_order else -1)
+        _look(episode, histories, game, moves, observations[game], masks[game])
+        _report(episode, 0.0, False, outcomes[game])
+
+
+@compiled
+def step_games(
+    actions: Array,
+    starts: Array,
+    autoreset: bool,
+    episodes: Array,
+    histories: Array | None,
+    observations: Array,
+    masks: Array,
+    outcomes: Array,
+) -> None:
+    """Step every game. With `autoreset`, one that has ended starts anew instead."""
+    moves = scratch(MAX_MOVES, np.int16)
+    for game in range(len(episodes)):
+        episode = episodes[game]
+        restarts = autoreset and episode.reported
+        if restarts:
+            _begin(episode, starts, -1)
+            reward, illegal = 0.0, False
+        else:
+            reward, illegal = _act(episode, actions[game])
+        _look(episode, histories, game, moves, observations[game], masks[game])
+        _report(episode, reward, illegal, outcomes[game])
+        episode.reported = episode.end != PLAYING and not restarts
+        if restarts:
+            outcomes[game].end = PLAYING
+
+
+@compiled
+def step_game(
+    action: int, episodes: Array, histories: Array | None, observation: Array, mask: Array
+) -> tuple[float, bool, int, int]:
+    """Step the only game. Returns the reward, whether the action was illegal, end and score."""
+    episode = episodes[0]
+    reward, illegal = _act(episode, action)
+    _look(episode, histories, 0, scratch(MAX_MOVES, np.int16), observation, mask)
+    return reward, illegal, episode.end, rules.score(episode.table)
+
+
+@compiled
+def _begin(episode: Record, starts: Array, index: int) -> None:
+    """Lay out `starts[index]`; for -1 a random start, or a random deal if there are none."""
+    draw = np.uint64(0)
+    if index < 0:
+        episode.stream += GOLDEN
+        draw = mix(episode.stream)
+    if len(starts) == 0:
+        episode.deal = random_deal_number(draw)
+        deal(episode.table, episode.deal)
+    else:
+        start = starts[index if index >= 0 else np.int64(draw % np.uint64(len(starts)))]
+        episode.table = start.table
+        episode.deal = start.deal
+    episode.steps = episode.idle = episode.remembered = 0
+    episode.end = PLAYING
+    episode.reported = False
+
+
+@inlined
+def _act(episode: Record, action: int) -> tuple[float, bool]:
+    """Returns the reward, and whether the action was illegal. After the end nothing moves."""
+    if episode.end != PLAYING:
+        return 0.0, True
+    episode.steps += 1
+    episode.idle += 1
+    if not episode.mask[action]:
+        return illegal_reward(episode.reward), True
+    table = episode.table
+    move, home = move_of(table, action), height(table, HOME)
+    episode.last_move = move
+    irreversible = _is_irreversible(table, move)
+    reward = play_for_reward(table, move, episode.reward)
+    if irreversible or height(table, HOME) != home:
+        episode.idle = episode.remembered = 0
+    return reward, False
+
+
+@inlined
+def _is_irreversible(table: Table, move: int) -> bool:
+    source, _, count = unpack(move)
+    return move == DEAL or source == WASTE or card_at(table, source, count) >= FACE_DOWN
+
+
+@compiled
+def _look(
+    episode: Record,
+    histories: Array | None,
+    game: int,
+    moves: Array,
+    observation: Array,
+    mask: Array,
+) -> None:
+    """Work out the mask and the end, and write the observation.
+
+    Without `histories` no repeat is masked, and Numba need not even compile that part.
+    """
+    table = episode.table
+    found = rules.legal_moves(table, moves)
+    for action in range(MAX_ACTIONS):
+        episode.mask[action] = 0
+    for index in range(found):
+        action = action_of(table, moves[index])
+        if action != NO_ACTION:
+            episode.mask[action] = 1
+    allowed = found if histories is None else _mask_repeats(episode, histories[game], moves, found)
+    copy_bytes(mask, 0, episode.mask, 0, len(mask))
+
+    if rules.is_won(table):
+        episode.end = WON
+    elif rules.is_stuck(table, moves, found):
+        episode.end = STUCK
+    elif allowed == 0:
+        episode.end = REPEATS
+    elif 0 < episode.patience <= episode.idle:
+        episode.end = NO_PROGRESS
+    elif episode.steps >= episode.max_steps:
+        episode.end = STEP_LIMIT
+
+    if observation.itemsize == 1:
+        write_board(table, episode.reveal, observation)
+    else:
+        write_flat(table, episode.reveal, moves, found, observation)
+
+
+@compiled
+def _mask_repeats(episode: Record, history: Array, moves: Array, found: int) -> int:
+    """Remember this position, mask the moves that lead to a remembered one, count the rest."""
+    table, trial = episode.table, scratch(1, TABLE)
+    here = fingerprint(table, True, 0)
+    if episode.remembered == 0 or history[episode.remembered - 1] != here:
+        history[episode.remembered] = here
+        episode.remembered += 1
+    allowed = 0
+    for index in range(found):
+        move = moves[index]
+        action = action_of(table, move)
+        if action == NO_ACTION:
+            continue
+        repeats = False
+        if episode.remembered > 1 and not _is_irreversible(table, move):
+            trial[0] = table
+            rules.play(trial[0], move)
+            there = fingerprint(trial[0], True, 0)
+            for past in range(episode.remembered):
+                repeats |= history[past] == there
+        episode.mask[action] = not repeats
+        allowed += not repeats
+    return allowed
+
+
+@inlined
+def _report(episode: Record, reward: float, illegal: bool, outcome: Record) -> None:
+    outcome.reward = reward
+    outcome.illegal = illegal
+    outcome.end = episode.end
+    outcome.deal = episode.deal
+    outcome.score = rules.score(episode.table)

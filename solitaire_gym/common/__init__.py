@@ -1,0 +1,1 @@
+"""Errors, files, progress and workers. Nothing here knows a card."""

@@ -1,0 +1,1 @@
+"""Summaries as people read them: tables and an HTML page."""

@@ -1,0 +1,139 @@
+import json
+
+import numpy as np
+import pytest
+
+import solitaire_gym
+from solitaire_gym import Game, InputError, demonstrations, evaluate, solve_deals
+from solitaire_gym.envs.data.records import read_records
+from solitaire_gym.evaluation.reports.page import report_html
+from solitaire_gym.evaluation.reports.tables import percent
+from solitaire_gym.evaluation.statistics import mean_interval, paired_difference, rate
+from tests.helpers import almost_won
+
+NODES = 400_000
+
+
+def untimed(path):
+    return [json.loads(line) | {"seconds": 0} for line in path.read_text().splitlines()]
+
+
+def test_intervals_match_known_values():
+    assert (rate(8, 10)["low"], rate(8, 10)["high"]) == pytest.approx((0.4902, 0.9433), abs=1e-4)
+    first, second = np.arange(100) < 60, (np.arange(100) >= 20) & (np.arange(100) < 65)
+    pair = paired_difference(first, second)
+    assert (pair["only_first"], pair["only_second"], pair["difference"]) == (20, 5, 0.15)
+    assert (pair["low"], pair["high"], pair["p_value"]) == pytest.approx(
+        (0.0533, 0.2408, 0.0041), abs=1e-4
+    )
+    assert mean_interval([0.4, 0.5, 0.6])["high"] == pytest.approx(0.5 + 0.2484, abs=1e-4)
+
+
+def test_a_share_reads_as_all_or_none_only_when_it_is():
+    assert percent(rate(9995, 10_000)) == "99.95% (99.9% to 99.98%)"
+    assert percent(rate(9999, 10_000)).startswith("99.99% ")
+    assert percent(rate(0, 10_000)) == "0.0% (0.0% to 0.04%)"
+    assert percent(rate(999_999, 10**6)).startswith("99.9999% ")
+    assert percent(rate(10, 10)) == "100.0% (72.2% to 100.0%)"
+
+
+def test_the_summary_follows_from_records_that_replay(tmp_path):
+    path = tmp_path / "games.jsonl"
+    summary = evaluate("spider1", ["greedy", "solver"], "0-7", records=path, max_nodes=NODES)
+    records = list(read_records(path))
+    assert [(r["agent"], r["deal"]) for r in records] == [
+        (a, d) for a in summary["agents"] for d in range(8)
+    ]
+    greedy, solver = summary["agents"].values()
+    wins = sum(record["won"] for record in records[:8])
+    assert 0 < wins == greedy["wins"]["count"] == greedy["of_solver_wins"]["count"] < 8
+    assert sum(greedy["losses"]["end"].values()) == 8 - wins
+    assert solver["mean_score"] == 1300 - solver["mean_moves"]
+    assert (greedy["sees_all"], solver["sees_all"], records[8]["verdict"]) == (
+        False,
+        True,
+        "winnable",
+    )
+    assert summary["pairs"][0]["difference"] == 1 - wins / 8
+
+
+def test_records_depend_on_neither_jobs_nor_order(tmp_path):
+    one, two, back = (tmp_path / name for name in "abc")
+    evaluate("maria", ["random", "ppo"], [0, 1, 2], records=one)
+    evaluate("maria", ["random", "ppo"], [0, 1, 2], records=two, jobs=2)
+    evaluate("maria", ["ppo", "random"], [2, 1, 0], records=back)
+    assert untimed(one) == untimed(two) == untimed(back)[::-1]
+
+
+def test_a_fair_agent_gets_only_observations_and_masks():
+    class Spy:
+        def __init__(self):
+            self.given = []
+
+        def reset(self, seed):
+            self.given.append(seed)
+
+        def study(self, game):
+            self.given.append(game)
+
+        def act(self, *arguments):
+            self.given += arguments
+            return 0  # Never legal.
+
+    spy = Spy()
+    result = evaluate("spider4", {"spy": spy}, 7)["agents"]["spy"]
+    assert (result["losses"]["end"], result["mean_moves"]) == ({"step_limit": 1}, 0)
+    assert spy.given[0] != 7 and {type(each) for each in spy.given} == {int, np.ndarray}
+
+
+def test_an_interrupted_evaluation_leaves_earlier_records(tmp_path):
+    class Impatient:
+        def act(self, observation, mask):
+            raise KeyboardInterrupt
+
+    path = tmp_path / "games.jsonl"
+    path.write_text("earlier")
+    with pytest.raises(KeyboardInterrupt):
+        evaluate("maria", ["random", Impatient()], 0, records=path)
+    assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]
+
+
+def test_solving_resumes_after_a_torn_line(tmp_path):
+    whole, torn = tmp_path / "whole.jsonl", tmp_path / "torn.jsonl"
+    summary = solve_deals("spider1", "0-3", records=whole, max_nodes=NODES)
+    torn.write_bytes(whole.read_bytes()[: whole.stat().st_size * 5 // 8])
+    resumed = solve_deals("spider1", "0-3", records=torn, max_nodes=NODES, resume=True)
+    assert untimed(torn) == untimed(whole) and resumed["winnable"] == summary["winnable"]
+    for deals, options, message in [
+        ("0-3", {"max_nodes": NODES}, "already exists"),
+        ("1-4", {"max_nodes": NODES, "resume": True}, "another deal"),
+        ("0-3", {"max_nodes": 5, "resume": True}, "other limits"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            solve_deals("spider1", deals, records=torn, **options)
+    assert untimed(torn) == untimed(whole)
+
+
+def test_records_become_arrays_for_imitation(tmp_path):
+    path = tmp_path / "games.jsonl"
+    solve_deals("spider2", "0-1", records=path, max_nodes=NODES)
+    observations, masks, actions = demonstrations(path, observation="board")
+    count = sum(len(record["moves"]) for record in read_records(path))
+    assert (observations.shape, masks.shape) == ((count, 128), (count, 211)) and count > 200
+    assert masks[np.arange(count), actions].all()
+    with pytest.raises(InputError, match="mix"):
+        demonstrations([almost_won("maria"), almost_won("streets")])
+
+
+def test_a_position_that_is_already_over_counts_as_it_stands():
+    game = Game.from_dict(almost_won("maria"))
+    game.play("0>f")
+    summary = solitaire_gym.evaluate("maria", ["random", "solver"], game.to_dict())
+    assert [agent["wins"]["count"] for agent in summary["agents"].values()] == [1, 1]
+
+
+def test_names_stay_text_in_the_report():
+    name = "<script>alert(1)</script>"
+    page = report_html(evaluate("spider1", {name: "random", "s": "solver"}, "0-1"), f"run {name}")
+    assert "<script" not in page and page.count("&lt;script&gt;") == 4 and "http" not in page
+    assert page.index("Fair agents") < page.index("&lt;script") < page.index("All-seeing agents")

@@ -1,0 +1,99 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from solitaire_gym import InputError
+from solitaire_gym.training.config.loading import (
+    config_text,
+    load_config,
+    parse_lists,
+    parse_overrides,
+    shipped_configs,
+)
+
+CLEAN = "variant: spider4\nsteps: 1000000\nppo:\n  learning_rate: 0.0003\n"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, *settings):
+        path = tmp_path / "mon réglage.yaml"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_config(path, parse_overrides(settings))
+
+    return load
+
+
+@pytest.mark.parametrize("name", shipped_configs())
+def test_a_shipped_config_loads_and_survives_being_written(name, load):
+    assert load(config_text(load_config(name))) == load_config(name)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        f"# réglage\n{CLEAN}".encode("cp1252"),
+        CLEAN.replace("\n", "  \r\n\r\n"),
+        CLEAN.replace(" ", "\N{NO-BREAK SPACE}"),
+        "---\nVariant: Spider-4  # mine\nSTEPS: 1e6\nPPO: {Learning-Rate: 3e-4}\n",
+        CLEAN.replace("1000000", "1_000_000").replace("spider4", "Spider4Suit-v0"),
+    ],
+)
+def test_configs_as_people_save_them(load, content):
+    assert load(content) == load(CLEAN)
+
+
+def test_overrides(load):
+    config = load(CLEAN, "ppo.gamma=0.5", "policy.actor=[4, 2]", "steps=2e3", "deals=7")
+    assert (config.ppo.gamma, config.policy.actor, config.steps) == (0.5, [4, 2], 2000)
+    assert (config.ppo.learning_rate, config.deals) == (0.0003, "7")
+    assert parse_lists(["a=1e-3,2", "b=[1,2],[3]"]) == {"a": [0.001, 2], "b": [[1, 2], [3]]}
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        (
+            "  learning_rat: 1",
+            "line 5: unknown key 'ppo.learning_rat'; did you mean 'ppo.learning_rate'",
+        ),
+        ("steps: 5", "line 5: .*duplicate key"),
+        ("Steps: 5", "line 5: duplicate key 'Steps'"),
+        ("seed: many", "line 5: seed should be a valid integer, not 'many'"),
+        ("seed: true", "line 5: seed"),
+        ("seed: 1.5", "line 5: seed"),
+        ("  gamma: .nan", "line 5: ppo.gamma"),
+        ("  batch_size: 1", "line 5: ppo.batch_size"),
+        ("  envs: 1\n  rollout_steps: 65\n  batch_size: 64", "NaN"),
+        ("  envs: 1e9", "line 5: ppo.envs"),
+        ("env: {observation: flat}", "needs env.observation: board"),
+        ("planner: {nodes: 5}", "no effect without algorithm: planner"),
+        ("imitation: {nodes: 5}", "line 5: imitation: give share"),
+        ("imitation: {share: 0.5}\nalgorithm: planner", "no effect without algorithm: ppo"),
+        ("env: 3", "line 5: env should hold keys"),
+        ("seed: !!python/name:os.system", "line 5: .*tags"),
+        ("x: " + "[" * 50, "limit"),
+        ("x: &a 1\ny: [" + "*a, " * 50 + "]", "limit"),
+        ("x: &a [*a, *a]", "unknown key 'x'"),
+        ("#" * 100_000, "larger than"),
+        ("\tseed: 1", "not valid YAML"),
+    ],
+    ids=lambda value: value[:25],
+)
+def test_a_wrong_config_is_refused_with_its_place(load, extra, message):
+    with pytest.raises(InputError, match=message):
+        load(CLEAN + extra)
+
+
+@given(
+    st.lists(st.sampled_from([*CLEAN.split(" "), *"\n:-[]{},&*!|>'\"%?#<=", "a", "1e999", "<<: "]))
+)
+def test_fuzzed_configs_load_or_are_refused(tmp_path_factory, pieces):
+    path = tmp_path_factory.getbasetemp() / "fuzzed.yaml"
+    path.write_text("".join(pieces))
+    try:
+        assert load_config(path).variant == "spider4"
+    except InputError as error:
+        assert "fuzzed.yaml" in str(error)

@@ -1,0 +1,141 @@
+"""The planner's value network, learned by TD(lambda) from the planner's own games."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from stable_baselines3.common.utils import get_device
+from torch import Tensor, nn
+
+from solitaire_gym.agents.features import maria, spider
+from solitaire_gym.agents.features.layout import SUMMARY_SIZE
+from solitaire_gym.agents.features.summary import summary_scale
+from solitaire_gym.agents.features.value import LAYER_SIZES, OUTPUTS, pack_network
+from solitaire_gym.agents.planner.version1.search import new_workspace
+from solitaire_gym.agents.planner.version1.selfplay import LESSON, MAX_LESSONS, play_and_learn
+from solitaire_gym.agents.ppo.networks import tensors_of
+from solitaire_gym.agents.ppo.policy import perceptron
+from solitaire_gym.agents.weights import Weights
+from solitaire_gym.envs.data.deal_sets import Deal, read_deals, start_table
+from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, MAX_DEAL
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant, find_variant
+from solitaire_gym.training.config.schema import Config
+from solitaire_gym.training.learners.memory import ReplayMemory
+from solitaire_gym.training.learners.protocol import Round, between
+
+# Players' advice, in log-odds for each unit. A search guided by a random network learns slowly.
+_FIRST_GUESS = {
+    SPIDER: {
+        spider.HIDDEN: -0.05,
+        spider.SUIT_LINKS: 0.05,
+        spider.GAPS: -0.04,
+        spider.INVERSIONS: -0.05,
+        spider.EMPTY_AT_LEAST: 0.15,
+        spider.EMPTY_AT_LEAST + 1: 0.15,
+        spider.EMPTY_AT_LEAST + 2: 0.1,
+        spider.CHANCE_TO_FIT: 0.01,
+    },
+    MARIA: {
+        maria.CARDS_HOME: 0.02,
+        maria.WASTE_SIZE: -0.06,
+        maria.BREAKS: -0.05,
+        maria.OVER_LOWER: -0.02,
+        maria.EMPTY_AT_LEAST: 0.1,
+        maria.EMPTY_AT_LEAST + 1: 0.1,
+    },
+}
+
+
+class ValueNetwork(nn.Module):
+    """The torch twin of `agents.value`: a linear part, and a perceptron that starts silent."""
+
+    def __init__(self, variant: Variant) -> None:
+        super().__init__()
+        self.deep = nn.Sequential(*perceptron(LAYER_SIZES))
+        self.direct = nn.Linear(SUMMARY_SIZE, OUTPUTS, bias=False)
+        for parameter in (*self.deep[-1].parameters(), self.direct.weight):
+            nn.init.zeros_(parameter)
+        for feature, worth in _FIRST_GUESS[variant.family].items():
+            self.direct.weight.data[:, feature] = worth / float(summary_scale(variant)[feature])
+
+    def forward(self, summaries: Tensor) -> Tensor:
+        values: Tensor = self.deep(summaries) + self.direct(summaries)
+        return values
+
+
+class PlannerLearner:
+    """Its steps are moves played, as PPO's are."""
+
+    def __init__(self, config: Config, seed: int) -> None:
+        self._settings, self._variant = config.planner, find_variant(config.variant)
+        self._device, self._random = get_device(config.device), np.random.default_rng(seed)
+        self._deals = None if config.deals is None else read_deals(self._variant, config.deals)
+        torch.manual_seed(seed)
+        self.network = ValueNetwork(self._variant).to(self._device)
+        self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
+        self._space = new_workspace(config.planner.nodes)
+        self._lessons = np.zeros(MAX_LESSONS, LESSON)
+        self._memory = ReplayMemory(config.planner.memory, LESSON)
+
+    def warm_up(self) -> None:
+        self.count_wins([0])
+
+    def learn(self, progress: float) -> Round:
+        settings, network, before = self._settings, self._packed(), self._memory.added
+        steps, wins = 0, []
+        for _ in range(settings.games):
+            tables, lessons = self._play(network, self._next_deal())
+            self._memory.add(lessons)
+            steps += max(int(tables["moves"][0]), 1)
+            wins.append(rules.is_won(tables[0]))
+
+        rate = between(settings.learning_rate, settings.final_learning_rate, progress)
+        self.optimizer.param_groups[0]["lr"] = rate
+        updates = max(settings.reuse * (self._memory.added - before) // settings.batch_size, 1)
+        loss = sum(self._update() for _ in range(updates)) / updates
+        return Round(steps, wins, {"value_loss": loss, "learning_rate": rate})
+
+    def count_wins(self, deals: Sequence[Deal]) -> int:
+        network = self._packed()
+        return sum(rules.is_won(self._play(network, deal)[0][0]) for deal in deals)
+
+    def _next_deal(self) -> Deal:
+        if self._deals is None:
+            return int(self._random.integers(FIRST_RANDOM_DEAL, MAX_DEAL, endpoint=True))
+        return self._deals[int(self._random.integers(len(self._deals)))]
+
+    def _packed(self) -> Array:
+        return pack_network(Weights(tensors_of(self.network), {"variant": self._variant.name}, {}))
+
+    def _play(self, network: Array, deal: Deal) -> tuple[Array, Array]:
+        """The table at the end of a game, and the game's lessons."""
+        settings, tables = self._settings, start_table(self._variant, deal)
+        count = play_and_learn(
+            tables[0],
+            network[0],
+            settings.nodes,
+            self._space,
+            settings.win_weight,
+            settings.td_lambda,
+            self._lessons,
+        )
+        return tables, self._lessons[:count]
+
+    def _update(self) -> float:
+        batch = self._memory.sample(self._settings.batch_size, self._random)
+        summaries, outputs, targets = (
+            torch.tensor(np.ascontiguousarray(array), device=self._device)
+            for array in (
+                batch["summary"] * summary_scale(self._variant),
+                batch["output"].astype(np.int64),
+                batch["target"],
+            )
+        )
+        values = self.network(summaries).gather(1, outputs[:, None])[:, 0]
+        loss = nn.functional.binary_cross_entropy_with_logits(values, targets)
+        self.optimizer.zero_grad()
+        loss.backward()
+        self.optimizer.step()
+        return loss.item()
