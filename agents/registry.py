@@ -14,7 +14,7 @@ from solitaire_gym.agents.solver.agent import SolverAgent
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError, unknown
-from solitaire_gym.common.files import PathLike
+from solitaire_gym.common.reading import PathLike
 from solitaire_gym.envs.engine.variants import Variant, find_variant
 
 BUILT_IN = ("random", "greedy", "ppo", "planner", "solver")

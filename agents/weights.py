@@ -10,7 +10,8 @@ import safetensors
 import safetensors.numpy
 
 from solitaire_gym.common.errors import InputError, quote, unknown
-from solitaire_gym.common.files import PathLike, write_file
+from solitaire_gym.common.reading import PathLike
+from solitaire_gym.common.writing import write_file
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant, find_variant
 

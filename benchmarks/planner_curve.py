@@ -9,7 +9,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFor
 
 import solitaire_gym
 from solitaire_gym.agents.planner.version1.agent import DEFAULT_NODES
-from solitaire_gym.common.files import write_file
+from solitaire_gym.common.writing import write_file
 
 GAMES = ("spider1", "spider2", "spider4", "maria")
 HUMAN_ON_FOUR_SUITS = 0.487

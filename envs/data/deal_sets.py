@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from solitaire_gym.common.errors import InputError, quote, whole_number
-from solitaire_gym.common.files import (
+from solitaire_gym.common.reading import (
     MAX_TITLE_LINES,
     at_line,
     is_comment,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.files import PathLike
+from solitaire_gym.common.reading import PathLike
 from solitaire_gym.envs.data.records import checked_record, read_records
 from solitaire_gym.envs.engine.game import Game, tables_of
 from solitaire_gym.envs.engine.table import Array

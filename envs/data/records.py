@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.common.files import PathLike, at_line, read_json
+from solitaire_gym.common.reading import PathLike, at_line, read_json
 from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.moves import Move
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from PIL import Image, ImageDraw
 
-from solitaire_gym.common.files import PathLike, atomic_file
+from solitaire_gym.common.reading import PathLike
+from solitaire_gym.common.writing import atomic_file
 from solitaire_gym.envs.drawing import sprites
 from solitaire_gym.envs.engine.cards import RANKS
 from solitaire_gym.envs.engine.game import Game, removed_runs

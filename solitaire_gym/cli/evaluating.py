@@ -48,7 +48,7 @@ def evaluate(
     """Play agents on the same deals, and compare their win rates."""
     from rich.console import Console
 
-    from solitaire_gym.common.files import check_outputs, write_file
+    from solitaire_gym.common.writing import check_outputs, write_file
     from solitaire_gym.evaluation.evaluate import evaluate
     from solitaire_gym.evaluation.reports.page import report_html
     from solitaire_gym.evaluation.reports.tables import evaluation_tables
@@ -90,7 +90,7 @@ def solve(
     """Run the solver, which sees every card. With no limit given, a deal gets ten seconds."""
     from rich.console import Console
 
-    from solitaire_gym.common.files import check_outputs, write_file
+    from solitaire_gym.common.writing import check_outputs, write_file
     from solitaire_gym.evaluation.reports.tables import solver_tables
     from solitaire_gym.evaluation.solving import solve_deals
 

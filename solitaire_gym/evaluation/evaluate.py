@@ -14,10 +14,11 @@ from solitaire_gym.agents.registry import names_weights
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError, whole_number
-from solitaire_gym.common.files import PathLike, atomic_file, check_outputs
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
+from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.versions import versions
+from solitaire_gym.common.writing import atomic_file, check_outputs
 from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import Variant, find_variant
 from solitaire_gym.evaluation.games import PlayJob

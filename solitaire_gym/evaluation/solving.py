@@ -12,10 +12,11 @@ import filelock
 
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.files import PathLike, at_line, check_outputs, check_writable
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
+from solitaire_gym.common.reading import PathLike, at_line
 from solitaire_gym.common.versions import versions
+from solitaire_gym.common.writing import check_outputs, check_writable
 from solitaire_gym.envs.data.deal_sets import Deal, read_deals, start_table
 from solitaire_gym.envs.engine.positions import table_to_dict
 from solitaire_gym.envs.engine.variants import Variant, find_variant

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solitaire_gym import Game, InputError, Move
-from solitaire_gym.common.files import write_file
+from solitaire_gym.common.writing import write_file
 from solitaire_gym.envs.data.deal_sets import read_deals, start_table
 from solitaire_gym.envs.data.records import read_records
 from solitaire_gym.envs.engine.variants import find_variant

@@ -14,7 +14,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from solitaire_gym.common.errors import InputError, quote, unknown
-from solitaire_gym.common.files import PathLike, read_lines
+from solitaire_gym.common.reading import PathLike, read_lines
 from solitaire_gym.training.config.schema import Config
 
 MAX_BYTES = 64 * 1024

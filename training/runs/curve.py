@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from solitaire_gym.common.files import atomic_file
+from solitaire_gym.common.writing import atomic_file
 
 
 def draw_curve(history: Sequence[Mapping[str, float]], title: str, path: Path) -> None:

@@ -3,7 +3,8 @@
 from solitaire_gym.agents.ppo.networks import load_tensors
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.files import PathLike, atomic_file, check_writable
+from solitaire_gym.common.reading import PathLike
+from solitaire_gym.common.writing import atomic_file, check_writable
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.learners.ppo import build_model
 

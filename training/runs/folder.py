@@ -15,8 +15,8 @@ import torch
 from solitaire_gym.agents.ppo.networks import load_tensors, tensors_of
 from solitaire_gym.agents.weights import FORMAT, WEIGHTS_FILE, Weights
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.files import write_file
 from solitaire_gym.common.versions import versions
+from solitaire_gym.common.writing import write_file
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.training.config.loading import config_text
 from solitaire_gym.training.config.schema import Config

@@ -10,9 +10,10 @@ from typing import Any
 
 from solitaire_gym.agents.weights import WEIGHTS_FILE
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.files import PathLike, write_file
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
+from solitaire_gym.common.reading import PathLike
+from solitaire_gym.common.writing import write_file
 from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT, evaluate

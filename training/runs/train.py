@@ -16,8 +16,8 @@ from torch.utils.tensorboard import SummaryWriter
 from solitaire_gym.agents.ppo.networks import load_tensors
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.common.files import PathLike
 from solitaire_gym.common.progress import Report, progress_bar
+from solitaire_gym.common.reading import PathLike
 from solitaire_gym.envs.data.deal_sets import Deal, read_deals
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.training.config.loading import load_config
