@@ -1,9 +1,11 @@
 """Weights files: safetensors, with one JSON note that says what they are. Nothing is unpickled."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import safetensors
@@ -21,10 +23,12 @@ WEIGHTS_FILE = "weights.safetensors"
 SHIPPED = Path(__file__).parent / "shipped"
 _NOTE = "solitaire-gym"
 
+Tensors: TypeAlias = dict[str, Array]
+
 
 @dataclass(frozen=True)
 class Weights:
-    tensors: dict[str, Array]
+    tensors: Tensors
     config: dict[str, Any]
     """The resolved config of the run that made them."""
     figures: dict[str, Any]
@@ -100,6 +104,14 @@ class Weights:
                 f"{self.source} was trained for {self.variant.name}, not {variant.name}"
             )
         return self
+
+    @contextmanager
+    def fitting(self) -> Iterator[None]:
+        """Name these weights in any `InputError` that putting them into a network raises."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.source} does not fit this network: {error}") from None
 
     def tensor(self, name: str, *shape: int | None) -> Array:
         """A tensor that must be there and have this shape, where None stands for any size."""

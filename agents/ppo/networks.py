@@ -8,9 +8,8 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from solitaire_gym.agents.plugins import import_object
 from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
-from solitaire_gym.agents.weights import Weights
+from solitaire_gym.agents.weights import Tensors, Weights
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.runtime.options import EnvOptions
 
 
@@ -30,18 +29,22 @@ def policy_recipe(
 def load_policy(weights: Weights) -> MaskableActorCriticPolicy:
     options = EnvOptions(weights.variant, weights.config["env"]["observation"])
     kind, arguments = policy_recipe(weights.config)
-    policy = kind(options.observation_space(), options.action_space(), lambda _: 0.0, **arguments)
-    load_tensors(policy, weights)
+    spaces = options.observation_space(), options.action_space()
+    with torch.random.fork_rng(devices=[]):  # Its first weights are drawn only to be replaced.
+        policy = kind(*spaces, lambda _: 0.0, **arguments)
+    with weights.fitting():
+        load_tensors(policy, weights.tensors)
     return policy
 
 
-def load_tensors(network: torch.nn.Module, weights: Weights) -> None:
+def load_tensors(network: torch.nn.Module, tensors: Tensors) -> None:
+    """Put arrays into a network. Raises `InputError` with the cause if they do not fit."""
     try:
-        network.load_state_dict({name: torch.tensor(t) for name, t in weights.tensors.items()})
+        network.load_state_dict({name: torch.tensor(array) for name, array in tensors.items()})
     except RuntimeError as error:
-        cause = str(error).splitlines()[-1].strip()[:200]
-        raise InputError(f"{weights.source} does not fit this network: {cause}") from None
+        raise InputError(str(error).splitlines()[-1].strip()[:200]) from None
 
 
-def tensors_of(network: torch.nn.Module) -> dict[str, Array]:
+def tensors_of(network: torch.nn.Module) -> Tensors:
+    """A copy of a network's parameters and buffers."""
     return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}

@@ -14,6 +14,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 import solitaire_gym
 from solitaire_gym import InputError, SolitaireVecEnv, load_agent
+from solitaire_gym.agents.ppo.agent import ppo_agent
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.learners.ppo import PPOLearner, build_model
@@ -78,11 +79,19 @@ def test_the_seed_decides_the_weights_and_they_play(tmp_path, overrides):
 
 def test_imitation_alone_learns_to_win():
     overrides = {"imitation.share": 1, "imitation.nodes": 50, "device": "cpu"}
-    learner = PPOLearner(load_config("quickstart", overrides), 0)
-    before = learner.count_wins(range(40))
+    config = load_config("quickstart", overrides)
+    learner = PPOLearner(config, 0)
+
+    def wins():
+        agent = ppo_agent(Weights(learner.network(), config.model_dump(), {}))
+        return solitaire_gym.evaluate("spider1", {"a": agent}, "0-39")["agents"]["a"]["wins"][
+            "count"
+        ]
+
+    before = wins()
     for _ in range(20):
         learner.learn(0)
-    assert before <= 5 and learner.count_wins(range(40)) >= 15
+    assert before <= 5 and wins() >= 15
 
 
 def test_ppo_follows_imitation_with_its_whole_schedule_and_a_resume_does_not_go_back(tmp_path):
@@ -110,13 +119,13 @@ def test_the_move_scorer_gives_no_chance_to_an_action_that_it_would_not_take():
 def test_the_best_weights_outlast_worse_ones_and_a_resume(tmp_path, monkeypatch):
     scores, kept = iter([1, 3, 2, 0]), []
 
-    def scripted(learner, deals):
+    def scripted(run, deals):
         if len(deals) == 1:
             return 0  # The warm-up.
-        kept.append(learner.network.move.weight.detach().numpy().copy())
+        kept.append(run._learner.network()["move.weight"])
         return next(scores)
 
-    monkeypatch.setattr(PPOLearner, "count_wins", scripted)
+    monkeypatch.setattr("solitaire_gym.training.runs.train._Run._count_wins", scripted)
     train(tmp_path)
     train(tmp_path, {"steps": 4096}, resume=True)
     best = Weights.load(tmp_path)

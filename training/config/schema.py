@@ -12,7 +12,9 @@ from pydantic import (
     model_validator,
 )
 
+from solitaire_gym.common.errors import unknown
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.training.config.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, unread_by
 
 MAX_ROLLOUT = 2**21
 
@@ -28,6 +30,12 @@ def _folded(value: Any) -> Any:
 
 def _as_text(value: Any) -> Any:
     return str(value) if type(value) is int else value
+
+
+def _known_algorithm(name: str) -> str:
+    if name not in ALGORITHMS:
+        raise unknown("algorithm", name, ALGORITHMS)
+    return name
 
 
 Whole = Annotated[int, BeforeValidator(_whole)]
@@ -123,7 +131,7 @@ class ValidationConfig(Section):
 
 class Config(Section):
     variant: Annotated[str, AfterValidator(lambda name: find_variant(name).name)]
-    algorithm: Annotated[Literal["ppo", "planner"], Folded] = "ppo"
+    algorithm: Annotated[str, Folded, AfterValidator(_known_algorithm)] = DEFAULT_ALGORITHM
     seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0
     steps: Count | None = None
     minutes: Annotated[float, Field(gt=0, le=10**7)] | None = None
@@ -142,10 +150,29 @@ class Config(Section):
     def _is_consistent(self) -> Self:
         if self.steps is None and self.minutes is None:
             raise ValueError("give steps, minutes or both, so that the run ends")
-        if "planner" in self.model_fields_set and "algorithm" not in self.model_fields_set:
-            raise ValueError("the planner section has no effect without algorithm: planner")
+        for key in unread_by(self.algorithm):
+            if key in self.model_fields_set and "algorithm" not in self.model_fields_set:
+                reader = next(name for name, row in ALGORITHMS.items() if key in row.reads)
+                raise ValueError(f"the {key} section has no effect without algorithm: {reader}")
         if self.imitation.share and self.algorithm != "ppo":
             raise ValueError("imitation has no effect without algorithm: ppo")
         if self.policy.name == "move-scorer" and self.env.observation != "board":
             raise ValueError("the move-scorer policy needs env.observation: board")
         return self
+
+    def ignored_keys(self) -> list[str]:
+        """The dotted keys that were given, but that this algorithm does not read."""
+        ignored = []
+        for key in unread_by(self.algorithm):
+            value, default = getattr(self, key), Config.model_fields[key].default
+            if not isinstance(value, Section):
+                ignored += [key] * (value != default)
+                continue
+            # A run's saved config spells out every key, so there only the changed ones count.
+            is_complete = value.model_fields_set == set(type(value).model_fields)
+            ignored += [
+                f"{key}.{inner}"
+                for inner in sorted(value.model_fields_set)
+                if not is_complete or getattr(value, inner) != getattr(default, inner)
+            ]
+        return ignored

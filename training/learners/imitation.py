@@ -25,10 +25,10 @@ _NOT_OFFERED = -1e8
 class Imitator:
     def __init__(self, config: Config, policy: MaskableActorCriticPolicy, seed: int) -> None:
         self._settings, self._policy = config.imitation, policy
-        self._optimizer = torch.optim.Adam(policy.parameters(), fused=True)
+        self.optimizer = torch.optim.Adam(policy.parameters(), fused=True)
         self._random = np.random.default_rng(seed)
         # One game twice over, since the policy may read another observation than the planner.
-        self._teacher, self._pupil = (
+        self._teacher, self._student = (
             Batch(
                 EnvOptions.of(
                     config.variant, observation=observation, deals=config.deals, mask_repeats=True
@@ -38,22 +38,22 @@ class Imitator:
             for observation in (PlannerAgent.observation, config.env.observation)
         )
         self._teacher.seed(seed)
-        self._pupil.seed(seed)
-        options = self._pupil.options
+        self._student.seed(seed)
+        options = self._student.options
         self._planner = PlannerAgent(
             Weights.shipped("planner", options.variant), config.imitation.nodes
         )
         self._start_game()
         space = options.observation_space()
-        self._lesson = np.dtype(
+        self._sample = np.dtype(
             [
                 ("observation", space.dtype, space.shape),
-                ("mask", bool, self._pupil.action_count),
+                ("mask", bool, self._student.action_count),
                 ("action", np.int64),
             ],
             align=True,
         )
-        self._memory = ReplayMemory(_MEMORY_BYTES // self._lesson.itemsize, self._lesson)
+        self._memory = ReplayMemory(_MEMORY_BYTES // self._sample.itemsize, self._sample)
 
     def warm_up(self) -> None:
         self._watch_step()
@@ -63,35 +63,35 @@ class Imitator:
         for _ in range(_ROUND_STEPS):
             self._watch_step()
         rate = between(self._settings.learning_rate, 0, progress)
-        self._optimizer.param_groups[0]["lr"] = rate
+        self.optimizer.param_groups[0]["lr"] = rate
         self._policy.set_training_mode(True)
         loss = sum(self._update() for _ in range(_UPDATES)) / _UPDATES
         return Round(_ROUND_STEPS, [], {"imitation_loss": loss, "learning_rate": rate})
 
     def _start_game(self) -> None:
-        self._frames = [batch.start(None) for batch in (self._teacher, self._pupil)]
+        self._frames = [batch.start(None) for batch in (self._teacher, self._student)]
         self._planner.reset(0)
 
     def _watch_step(self) -> None:
         board, view = self._frames
         action = self._planner.act(board.observations[0], board.masks[0])
-        self._memory.add(np.array([(view.observations[0], view.masks[0], action)], self._lesson))
+        self._memory.add(np.array([(view.observations[0], view.masks[0], action)], self._sample))
         self._frames = [
-            batch.step([action], autoreset=False) for batch in (self._teacher, self._pupil)
+            batch.step([action], autoreset=False) for batch in (self._teacher, self._student)
         ]
         # Once the search has given up, the moves are not worth copying.
         if self._planner.is_hopeless or self._frames[0].outcomes["end"][0] != PLAYING:
             self._start_game()
 
     def _update(self) -> float:
-        lessons = self._memory.sample(_BATCH_SIZE, self._random)
+        samples = self._memory.sample(_BATCH_SIZE, self._random)
         observations, actions, masks = (
-            torch.tensor(np.ascontiguousarray(lessons[field]), device=self._policy.device)
+            torch.tensor(np.ascontiguousarray(samples[field]), device=self._policy.device)
             for field in ("observation", "action", "mask")
         )
         _, log_probs, _ = self._policy.evaluate_actions(observations, actions, masks)
         loss = -log_probs[log_probs > _NOT_OFFERED].mean()
-        self._optimizer.zero_grad()
+        self.optimizer.zero_grad()
         loss.backward()
-        self._optimizer.step()
+        self.optimizer.step()
         return loss.item()

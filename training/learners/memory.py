@@ -1,4 +1,4 @@
-"""The latest lessons of a learner, to be learned from again in random order."""
+"""The latest samples of a learner, to be learned from again in random order."""
 
 from typing import Any
 
@@ -8,14 +8,14 @@ from solitaire_gym.envs.engine.table import Array
 
 
 class ReplayMemory:
-    def __init__(self, size: int, lesson: np.dtype[Any]) -> None:
-        self._lessons = np.zeros(size, lesson)
+    def __init__(self, size: int, sample: np.dtype[Any]) -> None:
+        self._samples = np.zeros(size, sample)
         self.added = 0
 
-    def add(self, lessons: Array) -> None:
-        self._lessons[(self.added + np.arange(len(lessons))) % len(self._lessons)] = lessons
-        self.added += len(lessons)
+    def add(self, samples: Array) -> None:
+        self._samples[(self.added + np.arange(len(samples))) % len(self._samples)] = samples
+        self.added += len(samples)
 
     def sample(self, count: int, random: np.random.Generator) -> Array:
-        filled = min(max(self.added, 1), len(self._lessons))
-        return self._lessons.take(random.integers(filled, size=count))
+        filled = min(max(self.added, 1), len(self._samples))
+        return self._samples.take(random.integers(filled, size=count))

@@ -1,7 +1,5 @@
 """The planner's value network, learned by TD(lambda) from the planner's own games."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from stable_baselines3.common.utils import get_device
@@ -13,9 +11,9 @@ from solitaire_gym.agents.features.summary import summary_scale
 from solitaire_gym.agents.features.value import LAYER_SIZES, OUTPUTS, pack_network
 from solitaire_gym.agents.planner.version1.search import new_workspace
 from solitaire_gym.agents.planner.version1.selfplay import LESSON, MAX_LESSONS, play_and_learn
-from solitaire_gym.agents.ppo.networks import tensors_of
+from solitaire_gym.agents.ppo.networks import load_tensors, tensors_of
 from solitaire_gym.agents.ppo.policy import perceptron
-from solitaire_gym.agents.weights import Weights
+from solitaire_gym.agents.weights import Tensors, Weights
 from solitaire_gym.envs.data.deal_sets import Deal, read_deals, start_table
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, MAX_DEAL
@@ -24,6 +22,7 @@ from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant, find_vari
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.learners.memory import ReplayMemory
 from solitaire_gym.training.learners.protocol import Round, between
+from solitaire_gym.training.learners.torch_support import load_moments, moments_of, torch_settings
 
 # Players' advice, in log-odds for each unit. A search guided by a random network learns slowly.
 _FIRST_GUESS = {
@@ -69,18 +68,32 @@ class PlannerLearner:
     """Its steps are moves played, as PPO's are."""
 
     def __init__(self, config: Config, seed: int) -> None:
-        self._settings, self._variant = config.planner, find_variant(config.variant)
+        self._config, self._settings = config, config.planner
+        self._variant, self.planner_nodes = find_variant(config.variant), config.planner.nodes
         self._device, self._random = get_device(config.device), np.random.default_rng(seed)
         self._deals = None if config.deals is None else read_deals(self._variant, config.deals)
-        torch.manual_seed(seed)
-        self.network = ValueNetwork(self._variant).to(self._device)
-        self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
+        with torch_settings(config):
+            torch.manual_seed(seed)
+            self._network = ValueNetwork(self._variant).to(self._device)
+        self._optimizer = torch.optim.Adam(self._network.parameters(), fused=True)
         self._space = new_workspace(config.planner.nodes)
         self._lessons = np.zeros(MAX_LESSONS, LESSON)
         self._memory = ReplayMemory(config.planner.memory, LESSON)
 
+    def network(self) -> Tensors:
+        return tensors_of(self._network)
+
+    def load_network(self, tensors: Tensors) -> None:
+        load_tensors(self._network, tensors)
+
+    def state(self) -> Tensors:
+        return moments_of(self._optimizer, "optimizer")
+
+    def load_state(self, tensors: Tensors) -> None:
+        load_moments(self._optimizer, "optimizer", tensors)
+
     def warm_up(self) -> None:
-        self.count_wins([0])
+        self._play(self._packed(), 0)
 
     def learn(self, progress: float) -> Round:
         settings, network, before = self._settings, self._packed(), self._memory.added
@@ -92,14 +105,11 @@ class PlannerLearner:
             wins.append(rules.is_won(tables[0]))
 
         rate = between(settings.learning_rate, settings.final_learning_rate, progress)
-        self.optimizer.param_groups[0]["lr"] = rate
+        self._optimizer.param_groups[0]["lr"] = rate
         updates = max(settings.reuse * (self._memory.added - before) // settings.batch_size, 1)
-        loss = sum(self._update() for _ in range(updates)) / updates
+        with torch_settings(self._config):
+            loss = sum(self._update() for _ in range(updates)) / updates
         return Round(steps, wins, {"value_loss": loss, "learning_rate": rate})
-
-    def count_wins(self, deals: Sequence[Deal]) -> int:
-        network = self._packed()
-        return sum(rules.is_won(self._play(network, deal)[0][0]) for deal in deals)
 
     def _next_deal(self) -> Deal:
         if self._deals is None:
@@ -107,7 +117,7 @@ class PlannerLearner:
         return self._deals[int(self._random.integers(len(self._deals)))]
 
     def _packed(self) -> Array:
-        return pack_network(Weights(tensors_of(self.network), {"variant": self._variant.name}, {}))
+        return pack_network(Weights(self.network(), {"variant": self._variant.name}, {}))
 
     def _play(self, network: Array, deal: Deal) -> tuple[Array, Array]:
         """The table at the end of a game, and the game's lessons."""
@@ -133,9 +143,9 @@ class PlannerLearner:
                 batch["target"],
             )
         )
-        values = self.network(summaries).gather(1, outputs[:, None])[:, 0]
+        values = self._network(summaries).gather(1, outputs[:, None])[:, 0]
         loss = nn.functional.binary_cross_entropy_with_logits(values, targets)
-        self.optimizer.zero_grad()
+        self._optimizer.zero_grad()
         loss.backward()
-        self.optimizer.step()
+        self._optimizer.step()
         return loss.item()

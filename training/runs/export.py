@@ -17,7 +17,8 @@ def export(run: PathLike, path: PathLike) -> None:
     if config.algorithm != "ppo":
         raise InputError(f"{weights.source} holds the planner's values, not a PPO policy")
     model = build_model(config, config.seed)
-    load_tensors(model.policy, weights)
+    with weights.fitting():
+        load_tensors(model.policy, weights.tensors)
     model.seed = None  # Or loading the zip would seed the user's generators.
     with atomic_file(path) as file:
         model.save(file)  # type: ignore[arg-type]

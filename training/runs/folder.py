@@ -10,14 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import filelock
-import torch
 
-from solitaire_gym.agents.ppo.networks import load_tensors, tensors_of
-from solitaire_gym.agents.weights import FORMAT, WEIGHTS_FILE, Weights
+from solitaire_gym.agents.weights import FORMAT, WEIGHTS_FILE, Tensors, Weights
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.versions import versions
 from solitaire_gym.common.writing import write_file
-from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.training.config.loading import config_text
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.learners.protocol import Learner
@@ -28,7 +25,7 @@ _LOCK_FILE = ".lock"
 
 
 @dataclass
-class Standing:
+class RunState:
     """How far a run has come."""
 
     steps: int = 0
@@ -43,7 +40,7 @@ class Standing:
 class RunFolder:
     def __init__(self, path: Path, config: Config) -> None:
         self.path, self._config = path, config
-        self._best: dict[str, Array] = {}
+        self._best: Tensors = {}
 
     @contextmanager
     def claimed(self, resume: bool) -> Iterator[None]:
@@ -79,44 +76,35 @@ class RunFolder:
         )
 
     def keep_best(self, learner: Learner) -> None:
-        self._best = tensors_of(learner.network)
+        self._best = learner.network()
 
-    def save(self, learner: Learner, standing: Standing) -> None:
+    def save(self, learner: Learner, state: RunState) -> None:
         """The checkpoint holds everything and goes first; the other files copy its parts."""
-        moments = learner.optimizer.state_dict()["state"]
-        parts = {
-            "network": tensors_of(learner.network),
-            "best": self._best,
-            "optimizer": {
-                f"{index}.{name}": tensor.cpu().numpy()
-                for index, state in moments.items()
-                for name, tensor in state.items()
-            },
-        }
-        tensors = {
-            f"{part}/{name}": t for part, named in parts.items() for name, t in named.items()
-        }
+        tensors = learner.state()
+        for part, named in (("network", learner.network()), ("best", self._best)):
+            tensors |= {f"{part}/{name}": tensor for name, tensor in named.items()}
         config = self._config.model_dump()
-        Weights(tensors, config, asdict(standing)).save(self.path / CHECKPOINT_FILE)
+        Weights(tensors, config, asdict(state)).save(self.path / CHECKPOINT_FILE)
         if self._best:
-            Weights(self._best, config, standing.best).save(self.path / WEIGHTS_FILE)
-        write_file(self.path / "progress.csv", _csv(standing.history))
+            Weights(self._best, config, state.best).save(self.path / WEIGHTS_FILE)
+        write_file(self.path / "progress.csv", _csv(state.history))
 
-    def restore(self, learner: Learner) -> Standing:
+    def restore(self, learner: Learner) -> RunState:
         """Bring a learner back to the checkpoint."""
         saved = Weights.load(self.path / CHECKPOINT_FILE)
-        parts: dict[str, dict[str, Array]] = {"network": {}, "best": {}, "optimizer": {}}
+        parts: dict[str, Tensors] = {"network": {}, "best": {}}
+        rest = {}
         for key, tensor in saved.tensors.items():
             part, _, name = key.partition("/")
-            parts[part][name] = tensor
-        load_tensors(learner.network, Weights(parts["network"], saved.config, {}, saved.source))
-        moments: dict[int, dict[str, torch.Tensor]] = {}
-        for key, tensor in parts["optimizer"].items():
-            index, _, name = key.partition(".")
-            moments.setdefault(int(index), {})[name] = torch.tensor(tensor)
-        learner.optimizer.load_state_dict(learner.optimizer.state_dict() | {"state": moments})
+            if part in parts:
+                parts[part][name] = tensor
+            else:
+                rest[key] = tensor
+        with saved.fitting():
+            learner.load_network(parts["network"])
+            learner.load_state(rest)
         self._best = parts["best"]
-        return Standing(**saved.figures)
+        return RunState(**saved.figures)
 
 
 def _is_debris(entry: Path) -> bool:

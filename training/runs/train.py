@@ -1,32 +1,30 @@
 """A training run: rounds of learning, with validation, logs and checkpoints in between."""
 
 import math
-import os
 import time
+import warnings
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
-from torch.utils.tensorboard import SummaryWriter
 
-from solitaire_gym.agents.ppo.networks import load_tensors
+from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.common.progress import Report, progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.envs.data.deal_sets import Deal, read_deals
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.evaluation.games import PlayJob
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.learners.ppo import PPOLearner
-from solitaire_gym.training.learners.protocol import Learner, Round
-from solitaire_gym.training.learners.self_play_version1 import PlannerLearner
+from solitaire_gym.training.learners.protocol import DivergedError, Learner, Round, make_learner
 from solitaire_gym.training.runs.curve import draw_curve
-from solitaire_gym.training.runs.folder import CHECKPOINT_FILE, CONFIG_FILE, RunFolder, Standing
+from solitaire_gym.training.runs.folder import CHECKPOINT_FILE, CONFIG_FILE, RunFolder, RunState
+from solitaire_gym.training.runs.tensorboard_log import TensorBoardLog
 
 CHECKPOINT_SECONDS = 10
 _LOG_ROWS = 400
@@ -48,6 +46,8 @@ def train(
     With `resume`, the run in `out` goes on from its checkpoint, or starts if there is none.
     """
     settings = load_config(config, overrides)
+    if ignored := settings.ignored_keys():
+        warnings.warn(f"algorithm: {settings.algorithm} ignores {', '.join(ignored)}", stacklevel=2)
     name = settings.variant if isinstance(config, Mapping) else Path(config).stem
     path = Path(out or Path("runs", name)).expanduser()
     folder = RunFolder(path, settings)
@@ -56,23 +56,22 @@ def train(
         _require_same_run(load_config(path / CONFIG_FILE), settings)
     validation = read_deals(find_variant(settings.variant), settings.validation.deals)
 
-    with _torch_settings(settings):
-        has_checkpoint = (path / CHECKPOINT_FILE).is_file()
-        starts = Weights.load(path / CHECKPOINT_FILE).figures["starts"] if has_checkpoint else 0
-        seed = int(np.random.SeedSequence([settings.seed, starts]).generate_state(1)[0])
-        learner: Learner = (PPOLearner if settings.algorithm == "ppo" else PlannerLearner)(
-            settings, seed
-        )
-        if settings.start_from and not has_checkpoint:
-            load_tensors(learner.network, _first_weights(settings))
-        with folder.claimed(resume), progress_bar(name, progress) as report:
-            standing = folder.restore(learner) if has_checkpoint else Standing()
-            standing.starts += 1
-            folder.describe()
-            folder.save(learner, standing)
-            _Run(settings, learner, folder, standing, validation).finish(report)
-            title = f"{settings.algorithm} on {settings.variant}"
-            draw_curve(standing.history, title, path / "curve.png")
+    has_checkpoint = (path / CHECKPOINT_FILE).is_file()
+    starts = Weights.load(path / CHECKPOINT_FILE).figures["starts"] if has_checkpoint else 0
+    seed = int(np.random.SeedSequence([settings.seed, starts]).generate_state(1)[0])
+    learner = make_learner(settings, seed)
+    if settings.start_from and not has_checkpoint:
+        first = _first_weights(settings)
+        with first.fitting():
+            learner.load_network(first.tensors)
+    with folder.claimed(resume), progress_bar(name, progress) as report:
+        state = folder.restore(learner) if has_checkpoint else RunState()
+        state.starts += 1
+        folder.describe()
+        folder.save(learner, state)
+        _Run(settings, learner, folder, state, validation).finish(report)
+        title = f"{settings.algorithm} on {settings.variant}"
+        draw_curve(state.history, title, path / "curve.png")
     return path
 
 
@@ -100,94 +99,82 @@ def _first_weights(config: Config) -> Weights:
     return weights
 
 
-@contextmanager
-def _torch_settings(config: Config) -> Iterator[None]:
-    if config.device == "cuda" and not torch.cuda.is_available():
-        raise InputError("device is cuda, but torch finds no GPU; use device: auto")
-    threads, strict = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
-    torch.set_num_threads(config.threads)
-    if config.device != "cpu" and torch.cuda.is_available():
-        # A GPU adds numbers in any order unless told otherwise.
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True, warn_only=True)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-        torch.use_deterministic_algorithms(strict)
-
-
 class _Run:
     def __init__(
         self,
         config: Config,
         learner: Learner,
         folder: RunFolder,
-        standing: Standing,
+        state: RunState,
         validation: Sequence[Deal],
     ) -> None:
         self._config, self._learner, self._folder = config, learner, folder
-        self._standing, self._validation = standing, validation
+        self._state, self._validation = state, validation
         self._recent: deque[bool] = deque(maxlen=_RECENT_GAMES)
+        # A user's policy may hold a constant that is not finite, such as an attention mask.
+        self._finite = [name for name, t in learner.network().items() if np.isfinite(t).all()]
 
     def finish(self, report: Report) -> None:
-        standing, every = self._standing, self._config.validation.every
+        state, every = self._state, self._config.validation.every
         self._learner.warm_up()
-        started, saved = time.monotonic() - standing.seconds, standing.seconds
+        self._count_wins([0])
+        started, saved = time.monotonic() - state.seconds, state.seconds
         logs = self._folder.path / "tensorboard"
-        # `purge_step` hides what a killed run logged after its last checkpoint.
-        with closing(SummaryWriter(logs, purge_step=standing.steps + 1)) as board:
+        with closing(TensorBoardLog(logs, state.steps)) as board:
             logged = -math.inf
             while self._share_done() < 1:
                 played = self._learner.learn(self._schedule())
                 self._check_finite()
-                standing.steps += played.steps
-                standing.seconds = time.monotonic() - started
+                state.steps += played.steps
+                state.seconds = time.monotonic() - started
                 self._recent.extend(played.wins)
-                validates = standing.steps % every < played.steps or self._share_done() >= 1
+                validates = state.steps % every < played.steps or self._share_done() >= 1
                 if validates or self._share_done() - logged >= 1 / _LOG_ROWS:
                     row, logged = self._row(played, validates), self._share_done()
-                    standing.history.append(row)
-                    for key, value in row.items():
-                        board.add_scalar(key, value, standing.steps)
-                if validates or standing.seconds - saved > CHECKPOINT_SECONDS:
-                    self._folder.save(self._learner, standing)
-                    saved = standing.seconds
+                    state.history.append(row)
+                    board.add(state.steps, row)
+                if validates or state.seconds - saved > CHECKPOINT_SECONDS:
+                    self._folder.save(self._learner, state)
+                    saved = state.seconds
                 report(self._share_done(), self._status())
 
     def _share_done(self) -> float:
-        config, standing = self._config, self._standing
-        by_time = standing.seconds / 60 / (config.minutes or math.inf)
-        return max(standing.steps / (config.steps or math.inf), by_time)
+        config, state = self._config, self._state
+        by_time = state.seconds / 60 / (config.minutes or math.inf)
+        return max(state.steps / (config.steps or math.inf), by_time)
 
     def _schedule(self) -> float:
         """Schedules follow the steps where they are given, so that a run can be repeated."""
         steps = self._config.steps
-        return self._standing.steps / steps if steps else self._share_done()
+        return self._state.steps / steps if steps else self._share_done()
 
     def _check_finite(self) -> None:
-        if not all(weight.isfinite().all() for weight in self._learner.network.parameters()):
-            raise InputError(
-                "training diverged, so lower the learning rate; the last checkpoint is unharmed"
-            )
+        network = self._learner.network()
+        if not all(np.isfinite(network[name]).all() for name in self._finite):
+            raise DivergedError
+
+    def _count_wins(self, deals: Sequence[Deal]) -> int:
+        weights = Weights(self._learner.network(), self._config.model_dump(), {})
+        job = PlayJob(weights.variant, "the run", weights, Limits(), self._learner.planner_nodes, 0)
+        return sum(job(deal)["won"] for deal in deals)
 
     def _row(self, played: Round, validates: bool) -> dict[str, float]:
-        standing = self._standing
-        row = {"steps": standing.steps, "seconds": round(standing.seconds, 2)} | played.measures
+        state = self._state
+        row = {"steps": state.steps, "seconds": round(state.seconds, 2)} | played.measures
         if self._recent:
             row["win_rate"] = sum(self._recent) / len(self._recent)
         if validates:
-            wins, deals = self._learner.count_wins(self._validation), len(self._validation)
+            wins, deals = self._count_wins(self._validation), len(self._validation)
             row["validation_win_rate"] = wins / deals
-            if wins >= standing.best.get("validation_wins", 0):
+            if wins >= state.best.get("validation_wins", 0):
                 self._folder.keep_best(self._learner)
-                standing.best = {"steps": standing.steps, "seconds": row["seconds"]}
-                standing.best |= {"validation_wins": wins, "validation_deals": deals}
+                state.best = {"steps": state.steps, "seconds": row["seconds"]}
+                state.best |= {"validation_wins": wins, "validation_deals": deals}
         return row
 
     def _status(self) -> str:
-        standing, best = self._standing, self._standing.best
-        status = f"{standing.steps:,} steps, {standing.steps / standing.seconds:,.0f}/s"
+        state, best = self._state, self._state.best
+        status = f"{state.steps:,} steps, {state.steps / state.seconds:,.0f}/s"
         if self._recent:
             status += f", wins {sum(self._recent) / len(self._recent):.1%}"
         if best:
