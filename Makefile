@@ -3,7 +3,7 @@ BIN := .venv/bin
 # RLlib's own extra would pin an older Gymnasium, so the tests install its needs by name.
 TEST_EXTRAS := '.[dev,play,ray]' 'ray[tune]' dm_tree lz4 ormsgpack
 
-.PHONY: demo test lint
+.PHONY: demo test quick lint
 
 demo: .venv/.installed
 	$(BIN)/solitaire-gym train quickstart --out runs/quickstart --resume
@@ -12,6 +12,9 @@ demo: .venv/.installed
 
 test: .venv/.installed-for-tests
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+quick: .venv/.installed-for-tests
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow"
 
 lint: .venv/.installed-for-tests
 	$(BIN)/ruff check .

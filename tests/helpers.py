@@ -9,7 +9,7 @@ from solitaire_gym.cli import main
 from solitaire_gym.envs.engine.variants import VARIANTS
 
 ROOT = Path(__file__).parents[1]
-FIXTURES = ROOT / "tests" / "fixtures"
+FIXTURES = ROOT / "tests" / "fixtures" / "version1"
 COMMAND = [sys.executable, "-m", "solitaire_gym"]
 NAMES = [variant.name for variant in VARIANTS]
 IDS = [variant.env_id for variant in VARIANTS]
