@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from solitaire_gym.agents.loading import load_agent
 from solitaire_gym.agents.protocol import observation_of
-from solitaire_gym.agents.registry import load_agent
 from solitaire_gym.agents.solver.search import Verdict, solve
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.cards import RANKS

@@ -1,74 +1,66 @@
-"""Agents by name."""
+"""The table of built-in agents. It imports none of them, so reading it is quick."""
 
-import inspect
-import os
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from solitaire_gym.agents.greedy import GreedyAgent
-from solitaire_gym.agents.planner.version1.agent import PlannerAgent
-from solitaire_gym.agents.plugins import import_object
-from solitaire_gym.agents.ppo.agent import ppo_agent
-from solitaire_gym.agents.protocol import Agent
-from solitaire_gym.agents.random import RandomAgent
-from solitaire_gym.agents.solver.agent import SolverAgent
-from solitaire_gym.agents.solver.limits import Limits
-from solitaire_gym.agents.weights import Weights
-from solitaire_gym.common.errors import InputError, unknown
-from solitaire_gym.common.reading import PathLike
-from solitaire_gym.envs.engine.variants import Variant, find_variant
+from solitaire_gym.envs.engine.variants import Variant
 
-BUILT_IN = ("random", "greedy", "ppo", "planner", "solver")
+SHIPPED = Path(__file__).parent / "shipped"
 
 
-def load_agent(agent: PathLike, variant: str, *, planner_nodes: int | None = None) -> Agent:
-    """The fair agent that a name, a run folder, a weights file or `module:name` stands for."""
-    if str(agent).strip().lower() == "solver":
-        raise InputError("the solver needs more than observations: call solve() or evaluate()")
-    return make_agent(agent, find_variant(variant), Limits(), planner_nodes)
+@dataclass(frozen=True)
+class BuiltIn:
+    """One row of the table of agents.
+
+    Attributes:
+        name: What users type.
+        title: What a menu shows.
+        maker: `module:name`, within this package, of the class or function that makes the agent.
+            It is called with the agent's `Weights` if it has any, or else with the `Variant`.
+        fair: Whether the agent gets only observations and masks.
+        weights: The names of its shipped weights, best first, with `{}` for the variant's name.
+        setting: The setting of an evaluation that `maker` takes as its second argument.
+    """
+
+    name: str
+    title: str
+    maker: str
+    fair: bool = True
+    weights: tuple[str, ...] = ()
+    setting: Literal["limits", "planner_nodes"] | None = None
+
+    def weights_file(self, variant: Variant) -> Path | None:
+        """The agent's best shipped weights for a variant, or None."""
+        files = (SHIPPED / f"{name.format(variant.name)}.safetensors" for name in self.weights)
+        return next((file for file in files if file.is_file()), None)
+
+    def plays(self, variant: Variant) -> bool:
+        """Whether the agent can play a variant with no further training."""
+        return not self.weights or self.weights_file(variant) is not None
 
 
-def make_agent(
-    spec: PathLike, variant: Variant, limits: Limits, planner_nodes: int | None
-) -> Agent:
-    name = spec.strip().lower() if isinstance(spec, str) else None
-    if name == "random":
-        return RandomAgent()
-    if name == "greedy":
-        return GreedyAgent(variant)
-    if name == "solver":
-        return SolverAgent(variant, limits)
-    if name in ("ppo", "planner"):
-        return trained_agent(Weights.shipped(name, variant), planner_nodes)
-    if not isinstance(spec, str | os.PathLike):
-        raise InputError(f"an agent needs an act(observation, mask) method, and {spec!r} has none")
-    if names_weights(spec):
-        return trained_agent(Weights.load(spec).require(variant), planner_nodes)
-    if ":" in str(spec):
-        return _own_agent(str(spec), variant)
-    raise InputError(
-        f"{unknown('agent', str(spec), BUILT_IN)} (a run folder or module:name also works)"
+AGENTS = {
+    row.name: row
+    for row in (
+        BuiltIn("random", "Random", "baselines.random:RandomAgent"),
+        BuiltIn("greedy", "Greedy", "baselines.greedy:GreedyAgent"),
+        BuiltIn("ppo", "PPO", "ppo.agent:ppo_agent", weights=("imitate-{}", "{}")),
+        BuiltIn(
+            "planner",
+            "Planner",
+            "planner.version1.agent:PlannerAgent",
+            weights=("planner-{}",),
+            setting="planner_nodes",
+        ),
+        BuiltIn("solver", "Solver", "solver.agent:SolverAgent", fair=False, setting="limits"),
     )
+}
+
+AGENT_FOR_ALGORITHM = {"ppo": "ppo", "planner": "planner"}
+"""The agent that plays trained weights, by the `algorithm` in their config."""
 
 
-def names_weights(spec: PathLike) -> bool:
-    """Whether an agent is given as a run folder or a weights file."""
-    if isinstance(spec, str) and spec.strip().lower() in BUILT_IN:
-        return False
-    return isinstance(spec, Path) or os.path.exists(os.path.expanduser(spec))  # noqa: PTH110, PTH111
-
-
-def trained_agent(weights: Weights, planner_nodes: int | None) -> Agent:
-    if weights.config.get("algorithm") == "planner":
-        return PlannerAgent(weights, planner_nodes)
-    return ppo_agent(weights)
-
-
-def _own_agent(spec: str, variant: Variant) -> Agent:
-    """`module:name` is an agent, or a class or function that makes one from the variant's name."""
-    found = import_object(spec)
-    if callable(found) and (isinstance(found, type) or not isinstance(found, Agent)):
-        takes_variant = bool(inspect.signature(found).parameters)
-        found = found(variant.name) if takes_variant else found()
-    if not isinstance(found, Agent):
-        raise InputError(f"{spec} is not an agent: it has no act(observation, mask) method")
-    return found
+def built_in(spec: object) -> BuiltIn | None:
+    """The row that a name stands for, in any letter case; None for anything else."""
+    return AGENTS.get(spec.strip().lower()) if isinstance(spec, str) else None

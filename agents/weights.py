@@ -77,18 +77,6 @@ class Weights:
         return cls(tensors, note["config"], note["figures"], str(path))
 
     @classmethod
-    def shipped(cls, algorithm: str, variant: Variant) -> "Weights":
-        """The best weights of an algorithm for this variant."""
-        prefixes = ("imitate-", "") if algorithm == "ppo" else (f"{algorithm}-",)
-        for prefix in prefixes:
-            if prefix + variant.name in _shipped_names():
-                return cls.find(f"shipped:{prefix}{variant.name}")
-        raise InputError(
-            f"no {algorithm} weights are shipped for {variant.name}; "
-            "train some, and give the run folder as the agent"
-        )
-
-    @classmethod
     def find(cls, source: PathLike) -> "Weights":
         """A run folder, a weights file, or `shipped:NAME` for the run of a shipped config."""
         if not (isinstance(source, str) and source.lower().startswith("shipped:")):

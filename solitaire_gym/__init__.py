@@ -10,9 +10,9 @@ from solitaire_gym.envs.engine.variants import VARIANTS as _VARIANTS
 
 if TYPE_CHECKING:
     from solitaire_gym.agents.hints import auto_complete, hint
+    from solitaire_gym.agents.loading import load_agent
     from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
     from solitaire_gym.agents.protocol import Agent
-    from solitaire_gym.agents.registry import load_agent
     from solitaire_gym.agents.solver.search import solve
     from solitaire_gym.envs.data.demonstrations import demonstrations
     from solitaire_gym.envs.engine.game import Game
@@ -59,7 +59,7 @@ _HOMES = {
     "evaluate": "evaluation.evaluate",
     "export": "training.runs.export",
     "hint": "agents.hints",
-    "load_agent": "agents.registry",
+    "load_agent": "agents.loading",
     "solve": "agents.solver.search",
     "solve_deals": "evaluation.solving",
     "sweep": "training.runs.sweep",

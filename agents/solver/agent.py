@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import asdict
 
-from solitaire_gym.agents.greedy import GreedyAgent
+from solitaire_gym.agents.baselines.greedy import GreedyAgent
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.solver.search import Solution, solve, warm_up
 from solitaire_gym.envs.engine.game import Game

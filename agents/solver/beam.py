@@ -8,13 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solitaire_gym.agents.search.pruning import new_seen_set
+from solitaire_gym.agents.search.transpositions import new_seen_set, rehash
 from solitaire_gym.agents.solver.limits import Budget, OutOfBudget
 from solitaire_gym.agents.solver.steps import (
     CANDIDATE,
     MAX_POINTS,
     expand,
-    rehash,
     select,
     thin_out,
 )

@@ -80,7 +80,7 @@ def scorers(variant: Variant, tuned: SpiderCosts | MariaBias | None = None) -> t
     tuned = tuned or (SpiderCosts() if variant.family == SPIDER else MariaBias())
     if isinstance(tuned, SpiderCosts):
         return _spider_score(tuned), np.zeros(1, NETWORK)
-    network = pack_network(Weights.shipped("planner", variant))
+    network = pack_network(Weights.find(f"shipped:planner-{variant.name}"))
     for name, bias in asdict(tuned).items():
         network["direct"][0, getattr(maria, name.upper()), PLAYING_ON] += bias
     return np.zeros(1, SPIDER_SCORE), network

@@ -5,7 +5,8 @@ import numpy as np
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO
 from solitaire_gym.agents.features.value import evaluate
-from solitaire_gym.agents.search.pruning import add_if_new, worthwhile_moves
+from solitaire_gym.agents.search.pruning import worthwhile_moves
+from solitaire_gym.agents.search.transpositions import add_if_new
 from solitaire_gym.agents.solver.scores import maria_kin, spider_change, weigh_spider
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.hashing import fingerprint
@@ -95,10 +96,3 @@ def thin_out(ranked: Array, crowding: int, crowds: Array) -> None:
         crowd = candidate.kin & len(crowds) - 1
         crowds[crowd] += 1
         candidate.cost = min(candidate.cost + crowding * np.log2(crowds[crowd]), MAX_POINTS)
-
-
-@compiled
-def rehash(seen: Array, larger: Array) -> None:
-    for key in seen:
-        if key != 0:
-            add_if_new(larger, key)

@@ -18,6 +18,11 @@ from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, find_variant
 class Game:
     """One game of any variant. Start one with `Game.deal` or `Game.from_dict`."""
 
+    _start: Array | None = None
+    """The table before the first of the moves in `_played`."""
+    _played = b""
+    """The packed moves made so far, as int16. Copies can share bytes."""
+
     def __init__(self, _tables: Array) -> None:
         self._tables = _tables
 
@@ -36,7 +41,9 @@ class Game:
         return table_to_dict(self._tables)
 
     def copy(self) -> "Game":
-        return Game(self._tables.copy())
+        twin = Game(self._tables.copy())
+        twin._start, twin._played = self._start, self._played
+        return twin
 
     __copy__ = copy
 
@@ -67,6 +74,9 @@ class Game:
         if packed is None:
             legal = ", ".join(map(str, self.legal_moves())) or "none"
             raise IllegalMoveError(f"{move} is illegal here; the legal moves are: {legal}")
+        if self._start is None:
+            self._start = self._tables.copy()
+        self._played += np.int16(packed).tobytes()
         rules.play(self._tables[0], packed)
 
     def __repr__(self) -> str:
@@ -76,6 +86,16 @@ class Game:
 def tables_of(game: Game) -> Array:
     """A copy of a game's state, as an array of one table, for compiled code."""
     return game._tables.copy()
+
+
+def history_of(game: Game) -> Array:
+    """The table of every position since the game was dealt or built, the present one last."""
+    played = np.frombuffer(game._played, np.int16).tolist()
+    tables = (game._tables if game._start is None else game._start).repeat(len(played) + 1)
+    for number, move in enumerate(played, 1):
+        tables[number] = tables[number - 1]
+        rules.play(tables[number], move)
+    return tables
 
 
 def removed_runs(game: Game) -> list[str]:

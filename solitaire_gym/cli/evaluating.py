@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.cli.arguments import (
     Deals,
     Jobs,
@@ -26,9 +27,7 @@ def evaluate(
     variant: Variant,
     agent: Annotated[
         list[str],
-        typer.Option(
-            help="random, greedy, ppo, planner, solver, a run folder or module:name. Repeatable."
-        ),
+        typer.Option(help=f"{', '.join(AGENTS)}, a run folder or module:name. Repeatable."),
     ],
     deals: Deals,
     records: Records = None,

@@ -9,8 +9,8 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, cast
 
+from solitaire_gym.agents.loading import names_weights
 from solitaire_gym.agents.protocol import Agent, sees_all
-from solitaire_gym.agents.registry import names_weights
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError, whole_number

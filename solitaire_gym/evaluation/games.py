@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+from solitaire_gym.agents.loading import make_agent, trained_agent
 from solitaire_gym.agents.protocol import Agent, begin_game, observation_of
-from solitaire_gym.agents.registry import make_agent, trained_agent
 from solitaire_gym.agents.solver.agent import SolverAgent
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.solver.search import solve

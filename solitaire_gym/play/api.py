@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from solitaire_gym.agents.hints import auto_complete, hint
+from solitaire_gym.agents.loading import make_agent
 from solitaire_gym.agents.ppo.agent import MoveScorerAgent
 from solitaire_gym.agents.protocol import begin_game, observation_of
-from solitaire_gym.agents.registry import make_agent
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.reading import decode_json

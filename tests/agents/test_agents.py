@@ -11,6 +11,7 @@ from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
 from solitaire_gym.agents.features.summary import summary_scale
 from solitaire_gym.agents.features.value import evaluate, pack_network
+from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.ppo.networks import load_policy, load_tensors
 from solitaire_gym.agents.weights import SHIPPED, Weights
 from solitaire_gym.envs.engine.variants import find_variant
@@ -83,8 +84,8 @@ def test_the_planner_plans_no_move_that_the_repeat_mask_bars(variant):
 @pytest.mark.parametrize("variant", ["spider2", "maria"])
 def test_the_fast_networks_agree_with_torch(variant):
     game, env = find_variant(variant), board_env(variant)
-    agent, policy = load_agent("ppo", variant), load_policy(Weights.shipped("ppo", game))
-    weights, value = Weights.shipped("planner", game), ValueNetwork(game)
+    agent, policy = load_agent("ppo", variant), load_policy(shipped_weights("ppo", game))
+    weights, value = shipped_weights("planner", game), ValueNetwork(game)
     load_tensors(value, weights)
     network, memos, summary = (
         pack_network(weights),

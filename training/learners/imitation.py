@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
+from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.version1.agent import PlannerAgent
-from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.runtime.batch import Batch
 from solitaire_gym.envs.runtime.episodes import PLAYING
 from solitaire_gym.envs.runtime.options import EnvOptions
@@ -41,7 +41,7 @@ class Imitator:
         self._student.seed(seed)
         options = self._student.options
         self._planner = PlannerAgent(
-            Weights.shipped("planner", options.variant), config.imitation.nodes
+            shipped_weights("planner", options.variant), config.imitation.nodes
         )
         self._start_game()
         space = options.observation_space()

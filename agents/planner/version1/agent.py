@@ -4,8 +4,8 @@ from collections import deque
 
 import numpy as np
 
+from solitaire_gym.agents.baselines.greedy import GreedyAgent
 from solitaire_gym.agents.features.value import pack_network
-from solitaire_gym.agents.greedy import GreedyAgent
 from solitaire_gym.agents.planner.version1.search import (
     NOWHERE,
     key_of,

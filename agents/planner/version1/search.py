@@ -15,7 +15,8 @@ from solitaire_gym.agents.features.summary import achievement, situations
 from solitaire_gym.agents.features.value import evaluate
 from solitaire_gym.agents.planner.version1.frontier import UNTRIED, pop, push
 from solitaire_gym.agents.planner.version1.priors import NO_MOVE, piles_of, prior
-from solitaire_gym.agents.search.pruning import add_if_new, new_seen_set, worthwhile_moves
+from solitaire_gym.agents.search.pruning import worthwhile_moves
+from solitaire_gym.agents.search.transpositions import add_if_new, new_seen_set
 from solitaire_gym.envs.engine import rules, spider
 from solitaire_gym.envs.engine.cards import NO_CARD
 from solitaire_gym.envs.engine.hashing import fingerprint

@@ -1,0 +1,1 @@
+"""Simple fair agents to compare others with."""
