@@ -44,6 +44,8 @@ _WORTH = {
 
 
 class GreedyAgent:
+    """Makes the move whose features are worth most, without looking further ahead."""
+
     observation = "board"
 
     def __init__(self, variant: Variant) -> None:
@@ -53,5 +55,6 @@ class GreedyAgent:
         self._worth[choices.DEALS] = _EFFORT
 
     def act(self, observation: Array, mask: Array) -> int:
+        """The best allowed action. Raises InputError for a wrong observation or empty mask."""
         offered = describe_choices(self._variant, observation, mask)
         return best_action(offered.actions, offered.moves @ self._worth)

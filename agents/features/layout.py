@@ -19,6 +19,7 @@ class Layout:
         self._used = 0
 
     def add(self, typical: float = 1, size: int = 1, unit: float = 1) -> int:
+        """Reserve `size` places for a feature, and return the first."""
         first, self._used = self._used, self._used + size
         self.scale[np.arange(first, self._used)] = 1 / typical
         self.unit[first : self._used] = unit

@@ -4,7 +4,7 @@ A *run* is of one suit and moves as a whole. A *sequence* descends in any suits,
 runs. Their highest card is the *head*, and their lowest the *tail*. The head of a sequence is
 *loose*: it still needs a card to lie on. Depth counts the runs above.
 
-A *tally* holds one count for each rank, four bits apiece, in a single integer.
+A *histogram* holds one count for each rank, four bits apiece, in a single integer.
 """
 
 import numpy as np
@@ -68,7 +68,8 @@ WHOLE_SUITS_IN_REACH = LAYOUT.add()
 
 # Bit sets of cards or of ranks, gathered over all columns; the first ones have a set per depth.
 HEADS, TAILS, CARDS, LOOSE, FREE, SEQUENCE_LOOSE, SEQUENCE_FREE = range(0, 7 * DEPTHS, DEPTHS)
-TOP_HEADS, TOP_TAILS, TOP_CARDS, TOP_TALLY, SEEN_TALLY, SETS = range(7 * DEPTHS, 7 * DEPTHS + 6)
+TOP_HEADS, TOP_TAILS, TOP_CARDS = range(7 * DEPTHS, 7 * DEPTHS + 3)
+TOP_HISTOGRAM, SEEN_HISTOGRAM, SETS = range(TOP_CARDS + 1, TOP_CARDS + 4)
 
 _ONE_OF_EACH = 0x1111_1111_1111_1111
 _COLUMN = np.dtype(
@@ -107,10 +108,10 @@ def describe(table: Table, memos: Array, counts: Array) -> None:
             columns[column] = memo.column
             for feature in range(SUMMARY_SIZE):
                 counts[feature] += memo.counts[feature]
-            for index in range(TOP_TALLY):
+            for index in range(TOP_HISTOGRAM):
                 sets[index] |= memo.sets[index]
-            sets[TOP_TALLY] += memo.sets[TOP_TALLY]
-            sets[SEEN_TALLY] += memo.sets[SEEN_TALLY]
+            sets[TOP_HISTOGRAM] += memo.sets[TOP_HISTOGRAM]
+            sets[SEEN_HISTOGRAM] += memo.sets[SEEN_HISTOGRAM]
     counts[DEALS_LEFT + min(height(table, STOCK) // COLUMNS, 5)] = 1
     counts[NONE_HIDDEN] = counts[HIDDEN] == 0
     removed = height(table, HOME) // FULL_RUN
@@ -120,13 +121,13 @@ def describe(table: Table, memos: Array, counts: Array) -> None:
         counts[EMPTY_AT_LEAST + count] = empty > count
     _describe_joins(sets, counts)
     _describe_chances(columns, sets, removed, counts)
-    _describe_digs(table, columns, sets[TOP_TALLY], empty, counts)
+    _describe_digs(table, columns, sets[TOP_HISTOGRAM], empty, counts)
     _describe_suits(sets, counts)
 
 
 @inlined
-def _count(tally: int, rank: int) -> int:
-    return tally >> 4 * rank & 15
+def _count(histogram: int, rank: int) -> int:
+    return histogram >> 4 * rank & 15
 
 
 @inlined
@@ -156,7 +157,7 @@ def _describe_column(table: Table, pile: int, column: Record, sets: Array, count
         runs, sequences, index = 1, 1, index - 1
     else:
         counts[TOP_RANKS + rank_of(top) - 1] += 1
-        sets[TOP_TALLY] += _one(rank_of(top))
+        sets[TOP_HISTOGRAM] += _one(rank_of(top))
     sequence_end, sequence_runs, blocked = index, 0, False
     while index >= bottom and cards[index] < FACE_DOWN:
         tail = cards[index]
@@ -217,7 +218,7 @@ def _describe_run(
     counts[RUN_SQUARES] += square
     counts[KING_RUN_SQUARES] += square * (rank_of(head) == KING)
     counts[ACE_RUN_SQUARES] += square * (rank_of(tail) == ACE)
-    sets[SEEN_TALLY] += (_ONE_OF_EACH & _one(length) - 1) << 4 * rank_of(tail)
+    sets[SEEN_HISTOGRAM] += (_ONE_OF_EACH & _one(length) - 1) << 4 * rank_of(tail)
     sets[HEADS + depth] |= 1 << head
     sets[TAILS + depth] |= 1 << tail
     sets[CARDS + depth] |= members
@@ -259,13 +260,13 @@ def _describe_chances(columns: Array, sets: Array, removed: int, counts: Array) 
             reachable |= int(column.runs[0] > 1) << column.run_head + 1
     unseen = fit = fit_reachable = take = shortage = 0
     for rank in range(ACE, KING + 1):
-        seen = _count(sets[SEEN_TALLY], rank)
+        seen = _count(sets[SEEN_HISTOGRAM], rank)
         copies = max(8 - removed - seen, 0)
         unseen += copies
         fit += copies * (tops >> rank + 1 & 1)
         fit_reachable += copies * (reachable >> rank + 1 & 1)
         take += copies * (sets[LOOSE] >> rank - 1 & 1)
-        shortage += max(seen - _count(sets[SEEN_TALLY], rank + 1), 0)
+        shortage += max(seen - _count(sets[SEEN_HISTOGRAM], rank + 1), 0)
     unseen = max(unseen, 1)
     counts[DISTINCT_TOPS] = count_bits(tops)
     counts[DISTINCT_REACHABLE_TOPS] = count_bits(tops) + count_bits(reachable & ~tops)

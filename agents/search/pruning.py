@@ -1,6 +1,6 @@
 """The moves that are worth trying in a search."""
 
-from solitaire_gym.agents.heuristics.maria import is_safe_home
+from solitaire_gym.agents.heuristics.family import is_forced
 from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.jit.compiled import compiled
@@ -12,13 +12,12 @@ from solitaire_gym.envs.engine.table import (
     Table,
     first_empty_pile,
     height,
-    top_card,
 )
 
 
 @compiled
 def worthwhile_moves(table: Table, piles_differ: bool, moves: Array) -> int:
-    """The legal moves less those that can never be needed for a win; a deal comes last.
+    """Write the legal moves that a win might need, a deal last, and return their number.
 
     Every move kept is one action of the env. Unless `piles_differ`, empty piles are all alike.
     """
@@ -26,7 +25,7 @@ def worthwhile_moves(table: Table, piles_differ: bool, moves: Array) -> int:
     for index in range(found):
         move = moves[index]
         source, target, count = unpack(move)
-        if target == HOME and is_safe_home(table, top_card(table, source)):
+        if is_forced(table, move):
             moves[0] = move
             return 1
         if move != DEAL and target != HOME and height(table, target) == 0:

@@ -25,10 +25,12 @@ class SolverAgent:
         warm_up(variant.name)
 
     def study(self, game: Game) -> None:
+        """Solve the game that is about to be played, and keep the result in `solution`."""
         self.solution = solve(game, **asdict(self._limits))
         self._actions = deque(line_actions(game, self.solution.moves))
 
     def act(self, observation: Array, mask: Array) -> int:
+        """The next action of the line, or the greedy agent's if there is none."""
         if self._actions and mask[self._actions[0]]:
             return self._actions.popleft()
         self._actions.clear()

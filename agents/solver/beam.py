@@ -4,18 +4,17 @@ The pass has a stage for each deal. Within a stage it goes level by level, one m
 keeps the `width` cheapest new positions. The cheapest deals from any level open the next stage.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from solitaire_gym.agents.heuristics.shape import BeamShape
 from solitaire_gym.agents.search.transpositions import new_seen_set, rehash
 from solitaire_gym.agents.solver.limits import Budget, OutOfBudget
 from solitaire_gym.agents.solver.steps import (
     CANDIDATE,
     MAX_POINTS,
     expand,
+    penalise_crowds,
     select,
-    thin_out,
 )
 from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import STOCK, TABLE, Array, height
@@ -27,26 +26,23 @@ _RAW, _RAW_CANDIDATE = (np.dtype((np.void, kind.itemsize)) for kind in (TABLE, C
 _WORKING_BYTES_PER_CANDIDATE = 48
 
 
-@dataclass(frozen=True)
-class Shape:
-    """How a pass spends its width."""
-
-    patience: int
-    """Levels without a cheaper position, after which a stage ends."""
-    last_patience: int
-    """The same for the stage after the last deal."""
-    first_width: int
-    crowding: int
-    """Points that a position pays each time that the number of its cheaper kin doubles."""
-
-
 class OutOfMemory(Exception):
     """This pass is too wide for the memory limit."""
 
 
 class Beam:
+    """One pass, to be run once.
+
+    Args:
+        scorers: What `heuristics.family.scorers` gives for the variant.
+        shape: The family's settings.
+        width: The positions kept at each level.
+        salt: Picks the fingerprints by which positions are told apart.
+        budget: The account that the pass spends from.
+    """
+
     def __init__(
-        self, scorers: tuple[Array, Array], shape: Shape, width: int, salt: int, budget: Budget
+        self, scorers: tuple[Array, ...], shape: BeamShape, width: int, salt: int, budget: Budget
     ) -> None:
         self._scorers, self._shape, self._budget = scorers, shape, budget
         self._width, self._salt = width, salt
@@ -59,7 +55,12 @@ class Beam:
         self._won = False
 
     def run(self, root: Array) -> list[int] | None:
-        """The packed moves of a win from an array of one table, or None."""
+        """The packed moves of a win from an array of one table, or None.
+
+        Raises:
+            OutOfBudget: If the time or the nodes run out.
+            OutOfMemory: If the pass is too wide for the memory limit.
+        """
         level = root
         while len(level) and not self._won:
             level = self._stage(level)
@@ -69,22 +70,22 @@ class Beam:
         """Search until the next deal, and return the positions just after it."""
         is_last = height(level[0], STOCK) == 0
         patience = self._shape.last_patience if is_last else self._shape.patience
-        dealers = _Dealers(self._width, self._shape.crowding)
+        pool = _DealPool(self._width, self._shape.crowding)
         cheapest, idle = np.inf, 0
         while len(level) and not self._won and (idle <= patience or self.exhaustive):
             numbers = np.arange(self._count - len(level), self._count)
             candidates = self._expand(level)
             deals = candidates["move"] == DEAL
-            dealers.offer(level, numbers, candidates.compress(deals))
+            pool.offer(level, numbers, candidates.compress(deals))
             level = self._select(level, numbers, candidates.compress(~deals))
-            self.exhaustive &= not dealers.dropped
+            self.exhaustive &= not pool.dropped
             cost = self._trail[-1]["cost"][0] if len(level) else np.inf
             cheapest, idle = (cost, 0) if cost < cheapest else (cheapest, idle + 1)
         if self._won:
             return level
         self._seen, self._seen_count = new_seen_set(8 * self._width), 0
-        level = self._select(*dealers.best())
-        self.exhaustive &= not dealers.dropped
+        level = self._select(*pool.best())
+        self.exhaustive &= not pool.dropped
         return level
 
     def _expand(self, level: Array) -> Array:
@@ -118,7 +119,7 @@ class Beam:
         return kept[:count]
 
     def _check_memory(self, extra: int) -> None:
-        # Two levels, and the dealers' pool with its copy while it is trimmed.
+        # Two levels, and the pool of deals with its copy while it is trimmed.
         tables = 8 * self._width * TABLE.itemsize
         trail = self._count * CANDIDATE.itemsize
         if tables + trail + self._seen.nbytes + extra > self._budget.bytes:
@@ -135,13 +136,13 @@ class Beam:
 
 
 def _ranked(candidates: Array, crowding: int) -> Array:
-    """The candidates, cheapest first, once each has paid for its cheaper kin."""
+    """The candidates, cheapest first, after the penalty for cheaper ones of the same group."""
     ranked = candidates.take(candidates["cost"].argsort(kind="stable"))
-    thin_out(ranked, crowding, np.zeros(2 << len(ranked).bit_length(), np.float32))
+    penalise_crowds(ranked, crowding, np.zeros(2 << len(ranked).bit_length(), np.float32))
     return ranked.take(ranked["cost"].argsort(kind="stable"))
 
 
-class _Dealers:
+class _DealPool:
     """The positions of a stage from which dealing is cheapest."""
 
     def __init__(self, width: int, crowding: int) -> None:

@@ -5,31 +5,36 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from solitaire_gym.agents.heuristics.family import heuristics_of, scorers
 from solitaire_gym.agents.search.shortening import shorten
-from solitaire_gym.agents.solver.beam import Beam, OutOfMemory, Shape
+from solitaire_gym.agents.solver.beam import Beam, OutOfMemory
 from solitaire_gym.agents.solver.limits import Budget, Limits, OutOfBudget
-from solitaire_gym.agents.solver.scores import scorers
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.engine.game import Game, tables_of
 from solitaire_gym.envs.engine.moves import Move, to_move
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import MARIA, SPIDER, find_variant
+from solitaire_gym.envs.engine.variants import SPIDER, Variant, find_variant
 from solitaire_gym.envs.runtime.options import STEP_LIMIT
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
 
-SHAPES = {
-    SPIDER: Shape(patience=8, last_patience=40, first_width=40, crowding=40),
-    MARIA: Shape(patience=6, last_patience=30, first_width=12, crowding=400),
-}
 GROWTH = 3
+"""Each pass is this many times as wide as the one before."""
 
 
 @dataclass(frozen=True)
 class Solution:
+    """What the solver found.
+
+    Attributes:
+        verdict: "winnable", "unwinnable", or "unknown" if the limits ended the search.
+        moves: The winning line, or nothing.
+        nodes: The positions generated.
+        seconds: The time taken.
+    """
+
     verdict: Verdict
     moves: tuple[Move, ...]
-    """The winning line, if there is one."""
     nodes: int
     seconds: float
 
@@ -39,17 +44,24 @@ def solve(
 ) -> Solution:
     """Search for a win from any position, seeing every card.
 
-    With neither `seconds` nor `max_nodes` it takes up to ten seconds. With `max_nodes` alone the
-    result is reproducible. `megabytes` bounds the memory of the search.
+    Args:
+        game: The position to start from. It is left unchanged.
+        seconds: The time limit. With neither this nor `max_nodes`, it is ten seconds.
+        max_nodes: The most positions to generate. With this limit alone the result is reproducible.
+        megabytes: The most memory that the search may use.
+
+    Returns:
+        The verdict, the winning line if there is one, and what the search spent.
+
+    Raises:
+        InputError: If `game` is not a `Game`, or a limit is out of range.
     """
     if not isinstance(game, Game):
         raise InputError(f"solve needs a Game, not {quote(game)}")
     limits, variant = Limits(seconds, max_nodes, megabytes), find_variant(game.variant)
     warm_up(variant.name)
     budget = Budget(limits)
-    verdict, line = (
-        ("winnable", []) if game.won else _widen(tables_of(game), scorers(variant), budget)
-    )
+    verdict, line = ("winnable", []) if game.won else _widen(tables_of(game), variant, budget)
     moves = tuple(to_move(move, variant.family == SPIDER) for move in line)
     return Solution(verdict, moves, budget.nodes, time.perf_counter() - budget.started)
 
@@ -58,12 +70,12 @@ def solve(
 def warm_up(name: str) -> None:
     """Load or compile the search, so that no deal's time limit pays for it."""
     root, variant = tables_of(Game.deal(name, 0)), find_variant(name)
-    _widen(root, scorers(variant), Budget(Limits(max_nodes=1000)))
+    _widen(root, variant, Budget(Limits(max_nodes=1000)))
     shorten(root, [])
 
 
-def _widen(root: Array, score: tuple[Array, Array], budget: Budget) -> tuple[Verdict, list[int]]:
-    shape = SHAPES[root["family"][0]]
+def _widen(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list[int]]:
+    shape, score = heuristics_of(variant).BEAM, scorers(variant)
     width, too_wide, salt, exhausted = shape.first_width, 2**40, 0, False
     try:
         while width > 0:

@@ -2,61 +2,41 @@
 
 import numpy as np
 
-from solitaire_gym.agents.features.layout import SUMMARY_SIZE
-from solitaire_gym.agents.features.spider import MEMO
-from solitaire_gym.agents.features.value import evaluate
+from solitaire_gym.agents.heuristics.family import piles_differ, score_moves
 from solitaire_gym.agents.search.pruning import worthwhile_moves
 from solitaire_gym.agents.search.transpositions import add_if_new
-from solitaire_gym.agents.solver.scores import maria_kin, spider_change, weigh_spider
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.hashing import fingerprint
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.compiled import compiled
 from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import MAX_MOVES
-from solitaire_gym.envs.engine.table import STOCK, TABLE, Array, Table, height
-from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.engine.table import Array
 
 CANDIDATE = np.dtype(
-    [("parent", np.int32), ("move", np.int16), ("cost", np.int16), ("kin", np.uint32)]
+    [("parent", np.int32), ("move", np.int16), ("cost", np.int16), ("group", np.uint32)]
 )
 """A move from a position of the beam. Small whole costs sort in linear time."""
 MAX_POINTS = 30_000
-POINTS_PER_COST = 4
-POINTS_PER_LOG_ODDS = 1000
-
-
-@inlined
-def piles_differ(table: Table) -> bool:
-    """Only Spider's deals tell one pile from another."""
-    return table.family == SPIDER and height(table, STOCK) > 0
 
 
 @compiled
 def expand(
-    tables: Array, first: int, score: Array, network: Array, candidates: Array
+    tables: Array, first: int, for_spider: Array, for_maria: Array, candidates: Array
 ) -> tuple[int, int]:
     """List the moves of `tables[first:]` while they fit. Returns where it stopped, and how many."""
-    moves, child = scratch(MAX_MOVES, np.int16), scratch(1, TABLE)
-    summary, no_memos = scratch(SUMMARY_SIZE, np.float32), scratch(1, MEMO)
+    moves = scratch(MAX_MOVES, np.int16)
+    points, groups = scratch(MAX_MOVES, np.float64), scratch(MAX_MOVES, np.int64)
     count = 0
     for parent in range(first, len(tables)):
         table = tables[parent]
         found = worthwhile_moves(table, piles_differ(table), moves)
         if count + found > len(candidates):
             return parent, count
-        cost, kin = weigh_spider(table, score[0]) if table.family == SPIDER else (0.0, 0)
+        score_moves(table, moves[:found], for_spider, for_maria, points, groups)
         for index in range(found):
-            move, candidate = moves[index], candidates[count]
-            if table.family == SPIDER:
-                more_cost, more_kin = spider_change(table, score[0], move)
-                points, candidate.kin = POINTS_PER_COST * (cost + more_cost), kin + more_kin
-            else:
-                child[0] = table
-                rules.play(child[0], move)
-                value, _ = evaluate(child[0], network[0], no_memos, summary)
-                points, candidate.kin = -POINTS_PER_LOG_ODDS * value, maria_kin(child[0])
-            candidate.parent, candidate.move = parent, move
-            candidate.cost = min(max(points, -MAX_POINTS), MAX_POINTS)
+            candidate = candidates[count]
+            candidate.parent, candidate.move, candidate.group = parent, moves[index], groups[index]
+            candidate.cost = min(max(points[index], -MAX_POINTS), MAX_POINTS)
             count += 1
     return len(tables), count
 
@@ -86,13 +66,13 @@ def select(
 
 
 @compiled
-def thin_out(ranked: Array, crowding: int, crowds: Array) -> None:
-    """Raise the cost of each ranked candidate by how many of its kin stand before it.
+def penalise_crowds(ranked: Array, crowding: int, crowds: Array) -> None:
+    """Raise the cost of each ranked candidate by how many of its group stand before it.
 
     Otherwise the beam fills with one position's reversible shuffles. `crowds` is zeroed room.
     """
     for index in range(len(ranked)):
         candidate = ranked[index]
-        crowd = candidate.kin & len(crowds) - 1
+        crowd = candidate.group & len(crowds) - 1
         crowds[crowd] += 1
         candidate.cost = min(candidate.cost + crowding * np.log2(crowds[crowd]), MAX_POINTS)

@@ -10,7 +10,7 @@ from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.summary import summary_scale
 from solitaire_gym.agents.features.value import LAYER_SIZES, OUTPUTS, pack_network
 from solitaire_gym.agents.planner.version1.search import new_workspace
-from solitaire_gym.agents.planner.version1.selfplay import LESSON, MAX_LESSONS, play_and_learn
+from solitaire_gym.agents.planner.version1.selfplay import MAX_SAMPLES, SAMPLE, play_and_learn
 from solitaire_gym.agents.ppo.networks import load_tensors, tensors_of
 from solitaire_gym.agents.ppo.policy import perceptron
 from solitaire_gym.agents.weights import Tensors, Weights
@@ -77,8 +77,8 @@ class PlannerLearner:
             self._network = ValueNetwork(self._variant).to(self._device)
         self._optimizer = torch.optim.Adam(self._network.parameters(), fused=True)
         self._space = new_workspace(config.planner.nodes)
-        self._lessons = np.zeros(MAX_LESSONS, LESSON)
-        self._memory = ReplayMemory(config.planner.memory, LESSON)
+        self._lessons = np.zeros(MAX_SAMPLES, SAMPLE)
+        self._memory = ReplayMemory(config.planner.memory, SAMPLE)
 
     def network(self) -> Tensors:
         return tensors_of(self._network)

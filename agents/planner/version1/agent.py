@@ -32,7 +32,15 @@ Plan = deque[tuple[np.uint64, int]]
 
 
 class PlannerAgent:
-    """Searches `nodes` positions each time that it needs a new line. It uses no chance."""
+    """Searches `nodes` positions each time that it needs a new line. It uses no chance.
+
+    Args:
+        weights: Those of a run with `algorithm: planner`.
+        nodes: The budget of a search, or None for the variant's default.
+
+    Raises:
+        InputError: If the weights are damaged or `nodes` is out of range.
+    """
 
     observation = "board"
 
@@ -45,6 +53,7 @@ class PlannerAgent:
         self.reset(0)
 
     def reset(self, seed: int) -> None:
+        """Forget the last game."""
         self._plan = Plan()
         self._cards: list[int] = []
         self._past: list[np.uint64] = []
@@ -52,6 +61,7 @@ class PlannerAgent:
         self.is_hopeless = False
 
     def act(self, observation: Array, mask: Array) -> int:
+        """The next action of the plan, or the greedy agent's if no plan fits the mask."""
         tables = visible_tables(self._variant, observation)
         here, cards = key_of(tables[0]), sorted(tables["cards"][0].tolist())
         if cards != self._cards:
@@ -70,11 +80,11 @@ class PlannerAgent:
         if self.is_hopeless:
             return
         past = np.array(self._past[:-1], np.uint64)
-        stop, deals, _ = search(tables[0], past, self._network[0], self._nodes, self._space)
-        if stop == NOWHERE:
+        leaf, deals, _ = search(tables[0], past, self._network[0], self._nodes, self._space)
+        if leaf == NOWHERE:
             self.is_hopeless = True
             return
-        found = self._space.line[: line_to(self._space, stop, False)].tolist()
+        found = self._space.line[: line_to(self._space, leaf, False)].tolist()
         # The search kept clear of the past, but a shortcut may not.
         for line in (shorten(tables, found), found):
             self._plan, end = _plan_for(tables, [*line, DEAL] if deals else line)

@@ -4,12 +4,12 @@ Valuing a position costs far more than listing a move, and most moves are pointl
 figures are in log-odds of the network's value, and were tuned on validation deals.
 """
 
+from solitaire_gym.agents.heuristics.family import splits_run
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import NO_CARD
 from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.moves import unpack
 from solitaire_gym.envs.engine.table import HOME, Table, card_at, top_card
-from solitaire_gym.envs.engine.variants import SPIDER
 
 JOINS_SUIT, FILLS_EMPTY, LEAVES_PARENT = 0.1, -0.05, -0.05
 SPLITS_RUN, SPLITS_TO_EMPTY = -0.23, -0.33
@@ -30,7 +30,7 @@ def piles_of(move: int) -> int:
 
 @inlined
 def prior(table: Table, move: int, last_move: int, manoeuvre: int) -> float:
-    """`manoeuvre` is the bit set of the piles touched since the value last rose."""
+    """A move's bonus. `manoeuvre` is the bit set of the piles touched since the value rose."""
     last_source, last_target, _ = unpack(last_move)
     source, target, _ = unpack(move)
     follows = int(source == last_source) + int(target in (last_source, last_target))
@@ -50,7 +50,7 @@ def _by_itself(table: Table, move: int) -> float:
         return JOINS_SUIT
     head, beneath = card_at(table, source, count - 1), card_at(table, source, count)
     top = top_card(table, target)
-    splits = table.family == SPIDER and beneath == head + 1
+    splits = splits_run(table, head, beneath)
     seated = rules.fits_on(table, head, beneath)
     if top == NO_CARD:
         return FILLS_EMPTY + (SPLITS_TO_EMPTY if splits else PARKS * seated)

@@ -1,8 +1,8 @@
 """A best-first search of the visible position, for the best place to meet a hidden card.
 
-Until a card is turned or dealt the game holds no chance. A line ends at a *stop*: a win, a move
+Until a card is turned or dealt the game holds no chance. A line ends at a *leaf*: a win, a move
 that turns a card, a deal, or a better position than the first, from which to think again. The
-network values the stops, and the line to the best one is played.
+network values the leaves, and the line to the best one is played.
 """
 
 from typing import NamedTuple
@@ -11,44 +11,47 @@ import numpy as np
 
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
-from solitaire_gym.agents.features.summary import achievement, situations
 from solitaire_gym.agents.features.value import evaluate
+from solitaire_gym.agents.heuristics.family import (
+    achievement,
+    can_deal,
+    turned_a_card,
+    visible_groups,
+)
 from solitaire_gym.agents.planner.version1.frontier import UNTRIED, pop, push
 from solitaire_gym.agents.planner.version1.priors import NO_MOVE, piles_of, prior
 from solitaire_gym.agents.search.pruning import worthwhile_moves
 from solitaire_gym.agents.search.transpositions import add_if_new, new_seen_set
-from solitaire_gym.envs.engine import rules, spider
-from solitaire_gym.envs.engine.cards import NO_CARD
+from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.jit.intrinsics import scratch
-from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
-from solitaire_gym.envs.engine.table import STOCK, TABLE, Array, Record, Table, height, top_card
-from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES
+from solitaire_gym.envs.engine.table import TABLE, Array, Record, Table
 
 OVERTIME = 4
-"""A search whose best stop is a SETBACK may take this many times its budget."""
+"""A search whose best leaf is a SETBACK may take this many times its budget."""
 HASTE = 8
-"""One that starts from a SURE win takes this many times less, unless it finds no stop."""
+"""One that starts from a SURE win takes this many times less, unless it finds no leaf."""
 
 # These are in log-odds of the network's value.
 SETBACK, SURE, CERTAIN = 0.18, 4.5, 30.0
 GAIN = 0.05
 """A smaller rise in value may be the network's error."""
 MOVE_COST = 0.001
-"""Of two equal stops, the nearer is better."""
+"""Of two equal leaves, the nearer is better."""
 SMALL_BUDGET = 500
 """A larger search finds more of the network's errors, so its moves cost more, by the root."""
 UNFINISHED = 0.06
-"""The handicap of a stop that meets no hidden card, as its value is still a hope."""
+"""The handicap of a leaf that meets no hidden card, as its value is still a hope."""
 OUT_OF_REACH = 0.6
-"""A move whose promise lies this far below the best stop is not tried."""
+"""A move whose promise lies this far below the best leaf is not tried."""
 DEPTH_PENALTY = 0.003
 CROWDING_PENALTIES = (0.07, 0.04)
-"""Times the log of how often a situation was met, so that shuffles cannot take over."""
+"""Times the log of how often each of its groups was met, so that shuffles cannot take over."""
 
 NOWHERE = -1
-_SITUATIONS = 2048
+_GROUP_SLOTS = 2048
 _UNTRIED_FOR_A_NODE = 24
 
 NODE = np.dtype(
@@ -65,6 +68,8 @@ NODE = np.dtype(
 
 
 class Workspace(NamedTuple):
+    """The memory of a search, made once because compiled code cannot allocate."""
+
     nodes: Array
     frontier: Array
     seen: Array
@@ -73,6 +78,7 @@ class Workspace(NamedTuple):
 
 
 def new_workspace(budget: int) -> Workspace:
+    """Room for any search with this budget of nodes."""
     capacity = OVERTIME * budget + MAX_MOVES
     return Workspace(
         np.zeros(capacity, NODE),
@@ -87,13 +93,13 @@ def new_workspace(budget: int) -> Workspace:
 def search(
     root: Table, past: Array, network: Record, budget: int, space: Workspace
 ) -> tuple[int, bool, float]:
-    """Returns the best stop's node or NOWHERE, whether to deal there, and its value.
+    """Returns the best leaf's node or NOWHERE, whether to deal there, and its value.
 
     No line goes through a position whose `key_of` is in `past`.
     """
     nodes, frontier, seen = space.nodes, space.frontier, space.seen
     moves, summary = scratch(MAX_MOVES, np.int16), scratch(SUMMARY_SIZE, np.float32)
-    crowds = scratch(_SITUATIONS, np.float32)
+    crowds = scratch(_GROUP_SLOTS, np.float32)
     for slot in range(len(seen)):
         seen[slot] = 0
     add_if_new(seen, fingerprint(root, False, 0))
@@ -102,7 +108,7 @@ def search(
     first.table = root
     first.parent, first.depth, first.move = NOWHERE, 0, NO_MOVE
     first.peak, first.manoeuvre = start, 0
-    best, deals, best_value = (0, True, dealing) if _can_deal(root) else (NOWHERE, False, -np.inf)
+    best, deals, best_value = (0, True, dealing) if can_deal(root) else (NOWHERE, False, -np.inf)
     best_score, usual = best_value, budget // HASTE if start > SURE else budget
 
     move_cost = MOVE_COST * np.sqrt(max(budget / SMALL_BUDGET, 1))
@@ -125,14 +131,14 @@ def search(
         if rules.is_won(table):
             return count, False, CERTAIN
         value, dealing = evaluate(table, network, space.memos, summary)
-        cost, turned = move_cost * node.depth, _turned_a_card(table, node.move)
-        # Achievement never falls from stop to stop, and value rises while it stands: no cycles.
+        cost, turned = move_cost * node.depth, turned_a_card(table, node.move)
+        # Achievement never falls from leaf to leaf, and value rises while it stands: no cycles.
         better = (achievement(table, summary), value - cost) > (achieved, start + GAIN)
         score = value - cost - (0 if turned else UNFINISHED)
         if (turned or better) and score > best_score:
             best, deals, best_value, best_score = count, False, value, score
         if not turned:
-            if dealing - cost > best_score and _can_deal(table):
+            if dealing - cost > best_score and can_deal(table):
                 best, deals, best_value, best_score = count, True, dealing, dealing - cost
             rose = value > parent.peak + GAIN
             node.peak = value if rose else parent.peak
@@ -176,38 +182,21 @@ def _offer_moves(
 
 @inlined
 def _crowding(crowds: Array, table: Table, summary: Array) -> float:
-    """Count this position's situations, and return its penalty for those met before."""
+    """Count this position in its groups, and return its penalty for those met before."""
     penalty = 0.0
-    for kind, situation in enumerate(situations(table, summary)):
-        crowds[situation % _SITUATIONS] += 1
-        penalty += CROWDING_PENALTIES[kind] * np.log(crowds[situation % _SITUATIONS])
+    for kind, group in enumerate(visible_groups(table, summary)):
+        crowds[group % _GROUP_SLOTS] += 1
+        penalty += CROWDING_PENALTIES[kind] * np.log(crowds[group % _GROUP_SLOTS])
     return penalty
 
 
 @compiled
-def line_to(space: Workspace, stop: int, deals: bool) -> int:
-    """Write the moves from the root to a stop into `space.line`, and return their number."""
+def line_to(space: Workspace, leaf: int, deals: bool) -> int:
+    """Write the moves from the root to a leaf into `space.line`, and return their number."""
     nodes, line = space.nodes, space.line
-    length = nodes[stop].depth
+    length = nodes[leaf].depth
     for index in range(length - 1, -1, -1):
-        line[index] = nodes[stop].move
-        stop = nodes[stop].parent
+        line[index] = nodes[leaf].move
+        leaf = nodes[leaf].parent
     line[length] = DEAL
     return int(length + deals)
-
-
-@inlined
-def _can_deal(table: Table) -> bool:
-    return spider.can_deal(table) if table.family == SPIDER else height(table, STOCK) > 0
-
-
-@inlined
-def _turned_a_card(table: Table, move: int) -> bool:
-    """A hidden card of the visible position turns up blank."""
-    source, target, _ = unpack(move)
-    return table.family == SPIDER and (_shows_blank(table, source) or _shows_blank(table, target))
-
-
-@inlined
-def _shows_blank(table: Table, pile: int) -> bool:
-    return height(table, pile) > 0 and top_card(table, pile) == NO_CARD
