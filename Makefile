@@ -3,7 +3,7 @@ BIN := .venv/bin
 # RLlib's own extra would pin an older Gymnasium, so the tests install its needs by name.
 TEST_EXTRAS := '.[dev,play,ray]' 'ray[tune]' dm_tree lz4 ormsgpack
 
-.PHONY: demo test quick lint
+.PHONY: demo test quick lint docs
 
 demo: .venv/.installed
 	$(BIN)/solitaire-gym train quickstart --out runs/quickstart --resume
@@ -21,6 +21,9 @@ lint: .venv/.installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.installed-for-tests
+	$(BIN)/mkdocs build --strict
 
 .venv/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
