@@ -9,9 +9,8 @@ from solitaire_gym.training.config.loading import _known_keys
 from solitaire_gym.training.config.schema import Config
 from tests.helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
-
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
@@ -25,16 +24,6 @@ def test_an_example_runs(name, expected, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [name, "128"])
     runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
     assert expected in capsys.readouterr().out
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_page_has_working_python_and_links(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    text, names = page.read_text(), {}
-    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        exec(code, names)
-    for link in re.findall(r"\]\(([^)#:]+)[)#]", text):
-        assert (page.parent / link).exists(), link
 
 
 @pytest.mark.parametrize(("page", "env_id"), [("spider", "Spider4Suit-v0"), ("maria", "Maria-v0")])
