@@ -22,6 +22,7 @@ NO_ACTION = -1
 
 
 def action_count(variant: Variant) -> int:
+    """The size of a variant's action space."""
     return 1 + (SPIDER_DEAL if variant.family == SPIDER else MARIA_DEAL)
 
 

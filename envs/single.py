@@ -13,7 +13,7 @@ from solitaire_gym.envs.engine.moves import Move, to_move
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import SPIDER
 from solitaire_gym.envs.runtime.batch import Batch
-from solitaire_gym.envs.runtime.episodes import ENDS, NO_DEAL, STEP_LIMIT, WON, step_game
+from solitaire_gym.envs.runtime.episodes import ENDS, NO_DEAL, NO_MOVE, STEP_LIMIT, WON, step_game
 from solitaire_gym.envs.runtime.options import EnvOptions
 from solitaire_gym.envs.translation import actions_for, move_for
 
@@ -46,9 +46,10 @@ class SolitaireEnv(gymnasium.Env[Array, np.int64]):
     @property
     def last_move(self) -> Move | None:
         """The move that the latest legal action made."""
-        if self._batch.episodes["table"]["moves"][0] == 0:
+        packed = int(self._batch.episodes["last_move"][0])
+        if not self._batch.started or packed == NO_MOVE:
             return None
-        return to_move(int(self._batch.episodes["last_move"][0]), self._counted)
+        return to_move(packed, self._counted)
 
     def action_masks(self) -> Array:
         mask: Array = self._batch.masks()[0]

@@ -36,6 +36,7 @@ def face_of(card: int) -> int:
 
 
 def card_text(card: int) -> str:
+    """A card as two letters, such as `TH`, whether it is face up or not."""
     return RANKS[card % 16 - 1] + SUITS[card // 16 % 4]
 
 

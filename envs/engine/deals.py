@@ -6,24 +6,28 @@ from typing import TypeAlias
 import numpy as np
 
 from solitaire_gym.common.errors import InputError, quote, whole_number
-from solitaire_gym.envs.engine import maria, spider
-from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, face_of
+from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, SUITS, face_of
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.positions import table_from_dict
-from solitaire_gym.envs.engine.pysol import pysol_position
+from solitaire_gym.envs.engine.pysol import MICROSOFT, pysol_id, pysol_position
 from solitaire_gym.envs.engine.table import CHUNK, STOCK, Array, Table, blank_tables
-from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant
+from solitaire_gym.envs.engine.variants import MAX_PILES, PACKS, SPIDER, VARIANTS, Variant
 
 DealId: TypeAlias = int | str
-"""A deal number, or `pysol:N`."""
+"""A deal number, `pysol:N` or `pysol:msN`."""
 
 MAX_DEAL = 2**63 - 1
 FIRST_RANDOM_DEAL = 2**32
 """Lower numbers are kept for named sets and for people, so training never meets a test deal."""
 
-_SUIT_COUNTS = tuple(len(variant.suits) for variant in VARIANTS)
-_DEAL_TEXT = re.compile(r"\s*(pysol\s*:\s*)?([0-9]{1,25})\s*", re.IGNORECASE)
+# The table of variants, in a form that compiled code can read.
+_PACK_SUITS = np.array([[SUITS.index(suit) for suit in each.packs] for each in VARIANTS])
+_OPENING_HEIGHTS = np.array(
+    [each.opening_heights + (0,) * (MAX_PILES - each.piles) for each in VARIANTS]
+)
+# PySolFC shows its numbers after a #.
+_DEAL_TEXT = re.compile(rf"(pysol\s*:\s*#?({MICROSOFT}|))?([0-9]{{1,25}})")
 
 
 @inlined
@@ -48,18 +52,17 @@ def _shuffle(cards: Array, number: int) -> None:
 @compiled
 def deal(table: Table, number: int) -> None:
     """Lay out a deal: the shuffled cards fill the piles one after another, then the stock."""
-    suits = _SUIT_COUNTS[table.variant]
-    for pack in range(DECK_SIZE // KING):
+    for pack in range(PACKS):
+        suit = _PACK_SUITS[table.variant, pack]
         for rank in range(KING):
-            table.cards[pack * KING + rank] = FACE_DOWN + 16 * (4 - suits + pack % suits) + rank + 1
+            table.cards[pack * KING + rank] = FACE_DOWN + 16 * suit + rank + 1
     _shuffle(table.cards, number)
     end = 0
     for pile in range(CHUNK):
         table.start[pile] = end if pile <= STOCK else DECK_SIZE
         if pile < table.piles:
-            is_spider = table.family == SPIDER
-            end += spider.opening_height(pile) if is_spider else maria.OPENING_HEIGHT
-            for index in range(end - 1 if is_spider else table.start[pile], end):
+            end += _OPENING_HEIGHTS[table.variant, pile]
+            for index in range(end - 1 if table.family == SPIDER else table.start[pile], end):
                 table.cards[index] = face_of(table.cards[index])
     for suit in range(4):
         table.foundations[suit, 0] = table.foundations[suit, 1] = table.runs[suit] = 0
@@ -74,22 +77,25 @@ def random_deal_number(draw: np.uint64) -> int:
 
 
 def parse_deal_id(value: object) -> DealId:
-    """Check a deal number, given as a number or as text, or `pysol:N`."""
+    """Check a deal number, given as a number or as text, or `pysol:N`.
+
+    Raises:
+        InputError: The value is none of these, or is out of range.
+    """
     if not isinstance(value, str):
         return whole_number("a deal number", value, 0, MAX_DEAL)
-    match = _DEAL_TEXT.fullmatch(value)
+    match = _DEAL_TEXT.fullmatch(value.strip().lower())
     if match is None:
         raise InputError(f"{quote(value)} is not a deal: write a number, or pysol:N")
-    if match[1]:
-        return f"pysol:{whole_number('a PySol deal number', int(match[2]), 1, MAX_DEAL)}"
-    return parse_deal_id(int(match[2]))
+    is_pysol, prefix, digits = match.groups()
+    return pysol_id(prefix, int(digits)) if is_pysol else parse_deal_id(int(digits))
 
 
 def dealt_table(variant: Variant, deal_id: object) -> Array:
     """An array of one table, at the start of a deal."""
     deal_id = parse_deal_id(deal_id)
     if isinstance(deal_id, str):
-        return table_from_dict(pysol_position(variant, int(deal_id.removeprefix("pysol:"))))
+        return table_from_dict(pysol_position(variant, deal_id))
     tables = blank_tables(variant)
     deal(tables[0], deal_id)
     return tables

@@ -28,19 +28,50 @@ class Game:
 
     @classmethod
     def deal(cls, variant: str, deal: DealId) -> "Game":
-        """The start of a deal: a number from 0 to 2**63 - 1, or `"pysol:N"`."""
+        """Start a game at a numbered deal.
+
+        Args:
+            variant: A variant's name or env id, such as `"spider4"`.
+            deal: A number from 0 to 2**63 - 1, or `"pysol:N"` for PySolFC's game N.
+
+        Returns:
+            The game before its first move.
+
+        Raises:
+            InputError: There is no such variant or deal.
+        """
         return cls(dealt_table(find_variant(variant), deal))
 
     @classmethod
     def from_dict(cls, position: Mapping[str, Any]) -> "Game":
-        """The game at a position. One with wrong or missing cards raises InputError."""
+        """Start a game at a position.
+
+        Args:
+            position: A dictionary like those from `to_dict`. Other keys are ignored.
+
+        Returns:
+            The game at that position, with the score that it had.
+
+        Raises:
+            InputError: The position is malformed, or has wrong or missing cards.
+        """
         return cls(table_from_dict(position))
 
     def to_dict(self) -> dict[str, Any]:
-        """The position, hidden cards included, ready for JSON."""
+        """Write down the position, hidden cards included.
+
+        Returns:
+            A dictionary that is ready for JSON, and that `from_dict` reads. Once a Spider game is
+            under way it has the key `moves_made`, on which the score depends.
+        """
         return table_to_dict(self._tables)
 
     def copy(self) -> "Game":
+        """Copy the game.
+
+        Returns:
+            A game at the same position, whose moves leave this one alone.
+        """
         twin = Game(self._tables.copy())
         twin._start, twin._played = self._start, self._played
         return twin
@@ -49,26 +80,43 @@ class Game:
 
     @property
     def variant(self) -> str:
+        """The variant's name, such as `"spider4"`."""
         return str(VARIANTS[self._tables["variant"][0]].name)
 
     @property
     def won(self) -> bool:
+        """Whether all the cards have gone home."""
         return rules.is_won(self._tables[0])
 
     @property
     def stuck(self) -> bool:
+        """Whether the game is lost because no card can move, now or after any deal."""
         moves = _legal(self._tables)
         return rules.is_stuck(self._tables[0], moves, len(moves))
 
     @property
     def score(self) -> int:
+        """Spider: 500, less 1 a move, plus 100 a run removed. Maria family: the cards home."""
         return rules.score(self._tables[0])
 
     def legal_moves(self) -> list[Move]:
+        """List what the rules allow.
+
+        Returns:
+            Every legal move, with the deal last.
+        """
         return list(packed_moves(self))
 
     def play(self, move: Move | str) -> None:
-        """Make a move. An illegal one raises IllegalMoveError and changes nothing."""
+        """Make a move.
+
+        Args:
+            move: A `Move`, or its text.
+
+        Raises:
+            IllegalMoveError: The rules do not allow the move. The game is unchanged.
+            InputError: The text is not a move.
+        """
         move = parsed(move)
         packed = packed_moves(self).get(move)
         if packed is None:

@@ -17,8 +17,6 @@ from solitaire_gym.envs.engine.table import (
     transfer,
 )
 
-OPENING_HEIGHT = 4
-
 
 @inlined
 def build_class(table: Table, card: int) -> int:

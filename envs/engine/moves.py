@@ -18,6 +18,7 @@ _TEXT = re.compile(r"\s*([0-9w])\s*>\s*([0-9f])\s*(?:x\s*(1[0-3]|[1-9])\s*)?")
 
 @inlined
 def pack(source: int, target: int, count: int) -> int:
+    """A move as one integer, with four bits each for its source and its target."""
     return source | target << 4 | count << 8
 
 
@@ -31,8 +32,12 @@ def unpack(move: int) -> tuple[int, int, int]:
 class Move:
     """A move, such as `3>7x2`, `w>f` or `deal`.
 
-    `source` is a pile's number, "w" for the waste, or None for a deal. `target` is a pile's
-    number, "f" for a foundation, or None for a deal. Only Spider's moves have a `count`.
+    `str(move)` gives that text.
+
+    Attributes:
+        source: A pile's number, "w" for the waste, or None for a deal.
+        target: A pile's number, "f" for a foundation, or None for a deal.
+        count: How many cards move in Spider; None for a deal and in the Maria family.
     """
 
     source: int | str | None = None
@@ -46,6 +51,17 @@ class Move:
 
     @classmethod
     def parse(cls, text: str) -> "Move":
+        """Read a move from its text.
+
+        Args:
+            text: Such as `3>7x2`, `3>7`, `w>4`, `3>f` or `deal`, in any letter case.
+
+        Returns:
+            The move. Whether it is legal depends on the game.
+
+        Raises:
+            InputError: The text is not a move.
+        """
         if isinstance(text, str):
             if text.strip().lower() == "deal":
                 return cls()

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from solitaire_gym.common.errors import InputError, quote, unknown, whole_number
 from solitaire_gym.envs.engine import spider
 from solitaire_gym.envs.engine.cards import (
@@ -18,10 +20,11 @@ from solitaire_gym.envs.engine.cards import (
     parse_card,
     suit_letters,
 )
-from solitaire_gym.envs.engine.table import HOME, MAX_PILES, STOCK, WASTE, Array, blank_tables
-from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant, find_variant
+from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Array, blank_tables
+from solitaire_gym.envs.engine.variants import MAX_PILES, SPIDER, VARIANTS, Variant, find_variant
 
-_KEYS = ("variant", "tableau", "face_down", "stock", "waste", "foundations")
+MAX_MOVES_MADE = 10**9
+_KEYS = ("variant", "tableau", "face_down", "stock", "waste", "foundations", "moves_made")
 
 
 def table_to_dict(tables: Array) -> dict[str, Any]:
@@ -38,7 +41,8 @@ def table_to_dict(tables: Array) -> dict[str, Any]:
         "stock": texts[STOCK],
     }
     if variant.family == SPIDER:
-        return position
+        # Only Spider's score counts moves.
+        return position | ({"moves_made": int(table["moves"])} if table["moves"] else {})
     foundations = dict(zip(SUITS, table["foundations"].tolist(), strict=True))
     return position | {"waste": texts[WASTE], "foundations": foundations}
 
@@ -59,6 +63,7 @@ def table_from_dict(position: object) -> Array:
     held = Counter(card for pile in [*tableau, stock, waste] for card in pile)
 
     tables = blank_tables(variant)
+    tables["moves"] = whole_number("moves_made", fields.get("moves_made", 0), 0, MAX_MOVES_MADE)
     if variant.family == SPIDER:
         if waste or any(map(any, foundations)):
             raise InputError("Spider has no waste and no foundations: leave removed runs out")
@@ -97,7 +102,7 @@ def _fields(position: object) -> dict[str, Any]:
         name = str(key).strip().lower()
         if name in fields:
             raise InputError(f"the position has the key {quote(name)} twice")
-        fields[name] = value
+        fields[name] = _without_numpy(value)
     absent = [key for key in _KEYS if key not in fields]
     # Other keys are ignored, but ignoring a misspelt `face_down` would change the game.
     for name in fields:
@@ -109,7 +114,12 @@ def _fields(position: object) -> dict[str, Any]:
     return fields
 
 
+def _without_numpy(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
 def _list(name: str, value: object, length: int | None = None) -> list[Any]:
+    value = _without_numpy(value)
     if not isinstance(value, list | tuple):
         raise InputError(f"{name} must be a list, not {quote(value)}")
     if length is not None and len(value) != length:
@@ -141,18 +151,14 @@ def _foundations(value: object) -> list[list[int]]:
     return [heights.get(suit, [0, 0]) for suit in SUITS]
 
 
-def _copies(variant: Variant, suit: str) -> int:
-    return DECK_SIZE // KING // len(variant.suits) if suit in variant.suits else 0
-
-
 def _removed_runs(variant: Variant, suit: str, held: Counter[int]) -> int:
     """Judged by the median rank, so that a faulty position's error names only the odd cards."""
     median = sorted(held[card] for card in cards_of_suit(suit))[KING // 2]
-    return max(_copies(variant, suit) - median, 0)
+    return max(variant.packs.count(suit) - median, 0)
 
 
 def _check_deck(variant: Variant, held: Counter[int]) -> None:
-    deck = Counter({card: _copies(variant, suit) for suit in SUITS for card in cards_of_suit(suit)})
+    deck = Counter(card for suit in variant.packs for card in cards_of_suit(suit))
     faults = [
         f"{label}: "
         + ", ".join(

@@ -23,11 +23,6 @@ OPENING_SCORE, RUN_SCORE = 500, 100
 
 
 @inlined
-def opening_height(column: int) -> int:
-    return 6 if column < 4 else 5
-
-
-@inlined
 def fits_on(card: int, target: int) -> bool:
     """Whether the target is face up and one rank higher, in any suit."""
     return target < FACE_DOWN and rank_of(target) == rank_of(card) + 1

@@ -21,7 +21,6 @@ Record: TypeAlias = Any
 Table: TypeAlias = Any
 """A record of dtype TABLE."""
 
-MAX_PILES = 10
 WASTE, STOCK, HOME = 10, 11, 12
 CHUNK = 16
 """Bytes that are copied at once, which is faster than a count known only at run time."""
@@ -36,7 +35,7 @@ TABLE = np.dtype(
         ("family", np.int8),
         ("piles", np.int8),
         ("in_suit", np.bool_),
-        ("moves", np.int64),
+        ("moves", np.int64),  # Made since the deal; Spider's score counts them.
     ],
     align=True,
 )
@@ -54,6 +53,7 @@ def blank_tables(variant: Variant, count: int = 1) -> Array:
 
 @inlined
 def height(table: Table, pile: int) -> int:
+    """How many cards a pile holds."""
     return int(table.start[pile + 1] - table.start[pile])
 
 
@@ -67,6 +67,7 @@ def card_at(table: Table, pile: int, depth: int) -> int:
 
 @inlined
 def top_card(table: Table, pile: int) -> int:
+    """The top card, or NO_CARD for an empty pile."""
     return card_at(table, pile, 0)
 
 

@@ -1,4 +1,4 @@
-"""The six games, as rows of parameters."""
+"""The table of variants. Env ids, menus, stock sizes and tests are all read from it."""
 
 import re
 from dataclasses import dataclass
@@ -6,27 +6,90 @@ from dataclasses import dataclass
 from solitaire_gym.common.errors import unknown
 
 SPIDER, MARIA = 0, 1
+PACKS = 8
+"""The cards of every game make eight packs, each from Ace to King in one suit."""
+MAX_PILES = 10
 
 
 @dataclass(frozen=True)
 class Variant:
+    """One row of the table.
+
+    Attributes:
+        name: What commands, configs and positions call it.
+        env_id: Its Gymnasium id.
+        family: SPIDER or MARIA, which chooses the rules.
+        suits: The suits in play, as letters from "CDHS". The Maria family has all four.
+        piles: The piles of the tableau. Spider has 10, and the Maria family from 1 to 10.
+        title: What menus call it.
+        in_suit: In the Maria family, piles build down in suit, not in alternating colours.
+        aliases: Other names that people know it by.
+
+    Raises:
+        ValueError: The family's rules cannot play such a game.
+    """
+
     name: str
     env_id: str
     family: int
     suits: str
     piles: int
+    title: str
     in_suit: bool = False
-    """In the Maria family: piles build down in suit, not in alternating colours."""
+    aliases: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.suits or sorted(self.suits) != sorted(set(self.suits) & set("CDHS")):
+            raise ValueError(f"{self.name}: suits are different letters from CDHS")
+        if self.family == SPIDER and (self.piles != MAX_PILES or self.in_suit):
+            raise ValueError(f"{self.name}: Spider has {MAX_PILES} piles, and builds in any suit")
+        if self.family == MARIA and (len(self.suits) != 4 or not 1 <= self.piles <= MAX_PILES):
+            raise ValueError(f"{self.name}: Maria has four suits, and 1 to {MAX_PILES} piles")
+
+    @property
+    def packs(self) -> str:
+        """The suit of each pack, in their order before the shuffle."""
+        return (self.suits * PACKS)[:PACKS]
+
+    @property
+    def opening_heights(self) -> tuple[int, ...]:
+        """The cards that each pile starts with."""
+        return (6,) * 4 + (5,) * 6 if self.family == SPIDER else (4,) * self.piles
+
+    @property
+    def stock_size(self) -> int:
+        """The cards that the stock starts with."""
+        return 13 * PACKS - sum(self.opening_heights)
 
 
 VARIANTS = (
-    Variant("spider1", "Spider1Suit-v0", SPIDER, "S", 10),
-    Variant("spider2", "Spider2Suit-v0", SPIDER, "HS", 10),
-    Variant("spider4", "Spider4Suit-v0", SPIDER, "CDHS", 10),
-    Variant("maria", "Maria-v0", MARIA, "CDHS", 9),
-    Variant("streets", "Streets-v0", MARIA, "CDHS", 10),
-    Variant("forty-thieves", "FortyThieves-v0", MARIA, "CDHS", 10, in_suit=True),
+    Variant("spider1", "Spider1Suit-v0", SPIDER, "S", 10, "Spider, 1 suit"),
+    Variant("spider2", "Spider2Suit-v0", SPIDER, "HS", 10, "Spider, 2 suits"),
+    Variant("spider4", "Spider4Suit-v0", SPIDER, "CDHS", 10, "Spider, 4 suits"),
+    Variant(
+        "maria",
+        "Maria-v0",
+        MARIA,
+        "CDHS",
+        9,
+        "Maria",
+        aliases=("Thirty-Six Card Tableau", "36 Card Tableau"),
+    ),
+    Variant("streets", "Streets-v0", MARIA, "CDHS", 10, "Streets"),
+    Variant(
+        "forty-thieves",
+        "FortyThieves-v0",
+        MARIA,
+        "CDHS",
+        10,
+        "Forty Thieves",
+        in_suit=True,
+        aliases=("40 Thieves",),
+    ),
 )
+
+STOCK_SIZES = tuple(variant.stock_size for variant in VARIANTS)
+"""For compiled code, which looks one up as `STOCK_SIZES[table.variant]`."""
 
 
 def _plain(name: str) -> str:
@@ -34,19 +97,19 @@ def _plain(name: str) -> str:
     return re.sub(r"^solitaire_gym:|-v0$|suits?|[\W_]", "", name.strip().lower())
 
 
-_BY_NAME = {_plain(variant.name): variant for variant in VARIANTS}
-_BY_NAME |= {
-    alias: _BY_NAME[name]
-    for alias, name in [
-        ("thirtysixcardtableau", "maria"),
-        ("36cardtableau", "maria"),
-        ("40thieves", "fortythieves"),
-    ]
-}
+_BY_NAME = {
+    _plain(name): variant
+    for variant in VARIANTS
+    for name in (variant.title, variant.env_id, *variant.aliases)
+} | {_plain(variant.name): variant for variant in VARIANTS}
 
 
 def find_variant(name: object) -> Variant:
-    """The variant with this name or env id, however it is spelt."""
+    """The variant with this name, title or env id, however it is spelt.
+
+    Raises:
+        InputError: There is no such variant.
+    """
     if isinstance(name, str) and _plain(name) in _BY_NAME:
         return _BY_NAME[_plain(name)]
     raise unknown("variant", name, (variant.name for variant in VARIANTS))

@@ -3,12 +3,13 @@
 import numpy as np
 
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, NO_CARD
+from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, NO_CARD
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.table import (
     CHUNK,
     HOME,
     STOCK,
+    WASTE,
     Array,
     Table,
     blank_tables,
@@ -26,6 +27,7 @@ BOARD_HIGH = 127
 
 @inlined
 def write_board(table: Table, reveal: bool, board: Array) -> None:
+    """Write the observation. Only with `reveal` does it tell hidden cards apart."""
     # Capping a byte at FACE_DOWN wipes the face of a hidden card and spares every other card.
     cap = np.int8(BOARD_HIGH if reveal else FACE_DOWN)
     in_play = table.start[HOME]
@@ -41,15 +43,32 @@ def write_board(table: Table, reveal: bool, board: Array) -> None:
 
 
 def visible_tables(variant: Variant, boards: Array) -> Array:
-    """The tables that one board or a batch of them shows, with every hidden card unknown."""
+    """The tables that one board or a batch of them shows, with every hidden card unknown.
+
+    Raises:
+        InputError: The array is not such an observation, or has been scaled or normalised.
+    """
     boards = np.asarray(boards)
     if boards.ndim not in (1, 2) or boards.shape[-1] != BOARD_SIZE:
         raise InputError(f'expected a "board" observation, not an array of shape {boards.shape}')
-    boards = np.ascontiguousarray(boards, np.int8).reshape(-1, BOARD_SIZE)
+    boards = _as_bytes(boards).reshape(-1, BOARD_SIZE)
     tables = blank_tables(variant, len(boards))
     if not _read_boards(boards, tables):
         raise InputError(f'this array is not a "board" observation of {variant.name}')
     return tables
+
+
+def _as_bytes(boards: Array) -> Array:
+    """Libraries hand observations on as floats, which is harmless while the values stay exact."""
+    if boards.dtype.kind in "iuf":
+        with np.errstate(invalid="ignore"):
+            exact = np.ascontiguousarray(boards, np.int8)
+        if boards.dtype == np.int8 or np.array_equal(exact, boards):
+            return exact
+    raise InputError(
+        f'a "board" observation holds whole numbers from 0 to {BOARD_HIGH}, and this array does '
+        "not; do not scale or normalise it (with VecNormalize, pass norm_obs=False)"
+    )
 
 
 @compiled
@@ -68,7 +87,7 @@ def _read_board(board: Array, table: Table) -> bool:
         table.start[pile] = end if pile <= HOME else DECK_SIZE
         if pile <= STOCK:
             cards = board[HEIGHTS + pile]
-            valid &= cards == 0 or (cards > 0 and not table.piles <= pile < STOCK - 1)
+            valid &= cards == 0 or (cards > 0 and not table.piles <= pile < WASTE)
             end += cards
     if not valid or end > DECK_SIZE:
         return False
@@ -78,12 +97,19 @@ def _read_board(board: Array, table: Table) -> bool:
         if card == FACE_DOWN:
             valid &= table.family == SPIDER or index >= table.start[STOCK]
         else:
-            valid &= card > 0 and 1 <= card % 16 <= 13 and index < table.start[STOCK]
+            valid &= card > 0 and 1 <= card % 16 <= KING and index < table.start[STOCK]
     for pile in range(STOCK):
         valid &= top_card(table, pile) != FACE_DOWN
+    in_runs = on_foundations = 0
     for suit in range(4):
         table.runs[suit] = board[RUNS + suit]
+        valid &= table.runs[suit] >= 0
+        in_runs += KING * table.runs[suit]
         for copy in range(2):
             table.foundations[suit, copy] = board[FOUNDATIONS + 2 * suit + copy]
-            valid &= 0 <= table.foundations[suit, copy] <= 13
-    return valid and (table.family != SPIDER or height(table, STOCK) % table.piles == 0)
+            valid &= 0 <= table.foundations[suit, copy] <= KING
+            on_foundations += table.foundations[suit, copy]
+    if table.family != SPIDER:
+        return valid and in_runs == 0 and end + on_foundations == DECK_SIZE
+    valid &= height(table, WASTE) == 0 and height(table, STOCK) % table.piles == 0
+    return valid and on_foundations == 0 and end + in_runs == DECK_SIZE

@@ -2,7 +2,7 @@
 
 It opens with facts about each pile at fixed places, which is what such a network can use. All the
 cards follow, so that nothing visible is lost. A network learns fastest from its largest inputs, so
-what can move is written loudly, and single cards faintly, lest they drown the rest.
+what can move is written large, and single cards small, or they would drown the rest.
 """
 
 import numpy as np
@@ -46,7 +46,7 @@ CARD_RANKS = BUILT + 12
 CARD_SUITS = CARD_RANKS + DECK_SIZE
 FLAT_SIZE = CARD_SUITS + DECK_SIZE
 # Sizes that floats hold exactly.
-LOUD, UNIT, QUIET, FAINT = (np.float32(size) for size in (4, 1 / 16, 1 / 64, 1 / 256))
+LARGE, UNIT, SMALL, TINY = (np.float32(size) for size in (4, 1 / 16, 1 / 64, 1 / 256))
 UNCOVERING = np.float32(2)
 """Added where moving a run would turn a card or empty the pile."""
 FLAT_HIGH = DECK_SIZE * UNIT
@@ -60,14 +60,14 @@ def write_flat(table: Table, reveal: bool, moves: Array, found: int, flat: Array
     for pile in range(WASTE + 1):
         _write_pile(table, pile, flat[pile * PILE_FACTS :])
     _write_moves(table, moves, found, flat)
-    flat[STOCK_SIZE] = height(table, STOCK) * QUIET
+    flat[STOCK_SIZE] = height(table, STOCK) * SMALL
     for suit in range(4):
         flat[BUILT + 3 * suit] = table.foundations[suit, 0] * UNIT
         flat[BUILT + 3 * suit + 1] = table.foundations[suit, 1] * UNIT
         flat[BUILT + 3 * suit + 2] = table.runs[suit] * UNIT
     for index in range(DECK_SIZE):
         card = table.cards[index]
-        shown = np.float32((index < table.start[HOME]) & (reveal | (card < FACE_DOWN))) * FAINT
+        shown = np.float32((index < table.start[HOME]) & (reveal | (card < FACE_DOWN))) * TINY
         flat[CARD_RANKS + index] = shown * np.float32(rank_of(card))
         flat[CARD_SUITS + index] = shown * np.float32(suit_of(card) + 1)
 
@@ -82,7 +82,7 @@ def _write_moves(table: Table, moves: Array, found: int, flat: Array) -> None:
             continue
         facts = flat[source * PILE_FACTS :]
         if target == HOME:
-            facts[RUN_CAN_GO_HOME] = LOUD
+            facts[RUN_CAN_GO_HOME] = LARGE
             to_home |= 1 << source
         elif height(table, target) > 0:
             if count == rules.movable_cards(table, source):
@@ -93,12 +93,12 @@ def _write_moves(table: Table, moves: Array, found: int, flat: Array) -> None:
             turning |= int(facts[RUN_COVERS_HIDDEN]) << source
 
     movable = to_card if to_card | to_home else turning if turning else to_empty
-    flat[NOTHING_MOVES] = 0 if movable | to_home else LOUD
+    flat[NOTHING_MOVES] = 0 if movable | to_home else LARGE
     for pile in range(WASTE + 1):
         if movable >> pile & 1:
             facts = flat[pile * PILE_FACTS :]
             uncovers = facts[RUN_COVERS_HIDDEN] + facts[RUN_IS_WHOLE_PILE]
-            facts[RUN_CAN_MOVE] = LOUD + UNCOVERING * uncovers
+            facts[RUN_CAN_MOVE] = LARGE + UNCOVERING * uncovers
 
 
 @compiled
@@ -111,7 +111,7 @@ def _write_pile(table: Table, pile: int, facts: Array) -> None:
     beneath = card_at(table, pile, run)
     facts[HEIGHT] = height(table, pile) * UNIT
     facts[HIDDEN] = face_down_count(table, pile) * UNIT
-    facts[TOP_RANK] = rank_of(top) * QUIET
+    facts[TOP_RANK] = rank_of(top) * SMALL
     facts[TOP_SUIT + suit_of(top)] = UNIT
     facts[RUN_LENGTH] = run * UNIT
     facts[RUN_COVERS_HIDDEN] = beneath >= FACE_DOWN

@@ -28,6 +28,7 @@ ENDS = ("", "won", "stuck", "repeats", "no_progress", "step_limit")
 PLAYING, WON, STUCK, REPEATS, NO_PROGRESS, STEP_LIMIT = range(len(ENDS))
 NO_DEAL = -1
 """In place of the number of a game that began from a position or a PySol deal."""
+NO_MOVE = -1
 
 EPISODE = np.dtype(
     [
@@ -135,6 +136,7 @@ def _begin(episode: Record, starts: Array, index: int) -> None:
         episode.table = start.table
         episode.deal = start.deal
     episode.steps = episode.idle = episode.remembered = 0
+    episode.last_move = NO_MOVE
     episode.end = PLAYING
     episode.reported = False
 

@@ -1,9 +1,11 @@
 """The errors that bad input raises."""
 
 import difflib
+import operator
 import reprlib
 from collections.abc import Iterable
-from numbers import Integral
+from contextlib import suppress
+from typing import Any
 
 
 class InputError(ValueError):
@@ -34,10 +36,13 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
     return InputError(f"unknown {kind} {quote(name)}; {advice}")
 
 
-def whole_number(name: str, value: object, low: int, high: int) -> int:
-    """Check that a value is an integer from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InputError(
-            f"{name} must be a whole number from {low:,} to {high:,}, not {quote(value)}"
-        )
-    return int(value)
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """An integer of any type as a Python int. Use the result: NumPy's integers overflow.
+
+    Raises:
+        InputError: The value is not an integer from `low` to `high`.
+    """
+    with suppress(TypeError):
+        if not isinstance(value, bool) and low <= (number := int(operator.index(value))) <= high:
+            return number
+    raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quote(value)}")

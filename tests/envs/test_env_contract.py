@@ -22,6 +22,11 @@ every_id = pytest.mark.parametrize("env_id", IDS)
 both_observations = pytest.mark.parametrize("observation", ["flat", "board"])
 
 
+def layout(game):
+    """The cards alone, without the count of moves."""
+    return str(game.to_dict() | {"moves_made": 0})
+
+
 def play(env, seed, steps, **options):
     """Random masked play. Yields the game before each step, the action, and the step's results."""
     env.action_space.seed(seed)
@@ -75,7 +80,7 @@ def test_a_split_reaches_any_empty_column_in_two_actions():
     expected.play("0>7x3")
     for action in env.actions_for("0>7x3"):
         env.step(action)
-    assert env.game.to_dict() == expected.to_dict()
+    assert layout(env.game) == layout(expected)
 
 
 @every_id
@@ -136,8 +141,8 @@ def test_rewards(env_id):
         assert all(step[1] == step[-1]["score"] - before.score for before, _, step in score)
         total, totals = 0.0, {}
         for before, _, step in shaped:
-            assert total <= totals.get(str(before.to_dict()), np.inf), "a cycle earned something"
-            totals[str(before.to_dict())] = total
+            assert total <= totals.get(layout(before), np.inf), "a cycle earned something"
+            totals[layout(before)] = total
             total += step[1]
 
 
@@ -157,13 +162,13 @@ def test_masking_repeats_masks_them_and_nothing_else(env_id):
     env, masked = gym.make(env_id, mask_repeats=True).unwrapped, 0
     seen = set()
     for before, _, (*_, info) in play(env, 3, 120):
-        seen.add(str(before.to_dict()))
+        seen.add(layout(before))
         for move in env.game.legal_moves():
             action, *detour = env.actions_for(move)
             after = env.game
             after.play(move)
             if not detour:
-                assert info["action_mask"][action] == (str(after.to_dict()) not in seen)
+                assert info["action_mask"][action] == (layout(after) not in seen)
                 masked += not info["action_mask"][action]
     assert masked
 

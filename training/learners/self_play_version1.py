@@ -122,6 +122,7 @@ class PlannerLearner:
     def _play(self, network: Array, deal: Deal) -> tuple[Array, Array]:
         """The table at the end of a game, and the game's lessons."""
         settings, tables = self._settings, start_table(self._variant, deal)
+        tables["moves"] = 0  # The step limit counts from here.
         count = play_and_learn(
             tables[0],
             network[0],

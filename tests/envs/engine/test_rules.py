@@ -33,7 +33,8 @@ def test_engine_agrees_with_the_plain_rules(variant, seed, mixed):
         move = chance.choice(moves)
         game.play(move)
         position = reference.play(position, move)
-        assert game.to_dict() == position
+        counted = {"moves_made": made + 1} if variant.startswith("spider") else {}
+        assert game.to_dict() == position | counted
     assert Game.from_dict(position).to_dict() == position
 
 
