@@ -1,64 +1,111 @@
 """Help for a person at play: hints, and finishing a game that can no longer be lost."""
 
+import warnings
 from dataclasses import dataclass
 
-from solitaire_gym.agents.loading import load_agent
-from solitaire_gym.agents.protocol import observation_of
-from solitaire_gym.agents.solver.search import Verdict, solve
-from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.engine.cards import RANKS
-from solitaire_gym.envs.engine.game import Game, tables_of
-from solitaire_gym.envs.engine.moves import Move
-from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.runtime.batch import Batch
-from solitaire_gym.envs.runtime.options import EnvOptions
-from solitaire_gym.envs.translation import move_for
+import numpy as np
 
-HINT_SECONDS = 2.0
+from solitaire_gym.agents import known_lines
+from solitaire_gym.agents.heuristics.family import heuristics_of
+from solitaire_gym.agents.loading import load_agent
+from solitaire_gym.agents.protocol import begin_game, observation_of
+from solitaire_gym.agents.registry import AGENTS
+from solitaire_gym.agents.solver.limits import Limits, proof_nodes
+from solitaire_gym.agents.solver.search import Verdict, solve
+from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.cards import RANKS
+from solitaire_gym.envs.engine.game import Game, history_of, packed_moves, tables_of
+from solitaire_gym.envs.engine.hashing import fingerprint
+from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.table import Table
+from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.single import SolitaireEnv
+from solitaire_gym.envs.translation import legal_actions
+
 _REASONS = {
-    ("solver", "winnable"): "it starts a winning line, found by seeing all cards",
-    ("greedy", "unwinnable"): "the solver proved that the game cannot be won",
-    ("greedy", "unknown"): "the solver found no win within its limits",
-    ("planner", "unknown"): "it saw no hidden card",
+    "winnable": "it starts a winning line, found by seeing all cards",
+    "unwinnable": "the solver proved that the game cannot be won",
+    "unknown": "the solver found no win within its limits",
 }
 
 
 @dataclass(frozen=True)
 class Hint:
+    """A suggested move.
+
+    Attributes:
+        move: The move to make.
+        source: The agent that chose it. Only "solver" has seen the hidden cards.
+        verdict: What the solver says of the position. A fair hint does not ask, and says "unknown".
+        line: The whole winning line, which starts with `move`. Empty if none is known.
+        fair: Whether the hint was given without a look at any hidden card.
+    """
+
     move: Move
     source: str
-    """The agent that chose the move. Only "solver" has seen the hidden cards."""
     verdict: Verdict = "unknown"
+    line: tuple[Move, ...] = ()
+    fair: bool = False
 
     @property
     def reason(self) -> str:
-        return f"{self.source}: {_REASONS[self.source, self.verdict]}"
+        """Who chose the move and on what grounds, in a few words."""
+        grounds = "it saw no hidden card" if self.fair else _REASONS[self.verdict]
+        return f"{self.source}: {grounds}"
 
 
 def hint(
     game: Game, *, fair: bool = False, seconds: float | None = None, max_nodes: int | None = None
 ) -> Hint:
-    """The first move of a winning line if the solver finds one, otherwise the greedy agent's.
+    """Suggest a move: the first of a winning line if one is known, otherwise the greedy agent's.
 
-    A `fair` hint comes from the planner, which sees no hidden card.
+    Once a hint has a winning line, later hints with the same limits keep to it, so following them
+    wins. The default limit counts nodes, and so does not depend on the machine's speed.
+
+    Args:
+        game: The game so far. It is left unchanged.
+        fair: Ask the planner, which sees no hidden card. Its move never leads back to a position
+            that this `Game` has been through.
+        seconds: The solver's time limit, in place of the default limit.
+        max_nodes: The solver's node limit, in place of the default limit.
+
+    Returns:
+        The move, who chose it, and the winning line if there is one.
+
+    Raises:
+        InputError: If the game is over, a limit is out of range, or a fair hint is asked for when
+            every move leads back to an earlier position.
     """
+    if not isinstance(game, Game):
+        raise InputError(f"hint needs a Game, not {quote(game)}")
     if game.won or game.stuck:
         raise InputError(f"the game is {'won' if game.won else 'stuck'}: there is no move to hint")
+    limits = Limits(seconds, max_nodes)
     if fair:
-        return Hint(_fair_move("planner", game), "planner")
-    if seconds is None and max_nodes is None:
-        seconds = HINT_SECONDS
-    solution = solve(game, seconds=seconds, max_nodes=max_nodes)
-    if solution.moves:
-        return Hint(solution.moves[0], "solver", solution.verdict)
-    return Hint(_fair_move("greedy", game), "greedy", solution.verdict)
+        if limits != Limits():
+            warnings.warn("a fair hint does not use the solver's seconds or nodes", stacklevel=2)
+        return _fair_hint(game)
+    if line := known_lines.recall(game, limits):
+        return Hint(line[0], "solver", "winnable", line)
+    verdict, line = _search(game, limits)
+    if line:
+        known_lines.remember(game, limits, line)
+        return Hint(line[0], "solver", verdict, line)
+    return Hint(_ask("greedy", game, _new_actions(game) or legal_actions(game)), "greedy", verdict)
 
 
 def auto_complete(game: Game) -> list[Move] | None:
-    """The moves that finish a Maria-family game in which only ordered piles remain, or None.
+    """Finish a Maria-family game whose stock is empty and whose piles are all in order.
 
-    A pile is ordered when no card lies on one of lower rank. The lowest card left is then always
+    A pile is in order when no card lies on one of lower rank. The lowest card left is then always
     on top of some pile, and all below it are home, so it can go.
+
+    Args:
+        game: A game of any variant. It is left unchanged.
+
+    Returns:
+        The moves that win it, or None if it is not such a game.
     """
     position = game.to_dict()
     if "waste" not in position or position["stock"]:
@@ -74,8 +121,69 @@ def auto_complete(game: Game) -> list[Move] | None:
     return moves
 
 
-def _fair_move(name: str, game: Game) -> Move:
+def _fair_hint(game: Game) -> Hint:
+    name = "planner" if AGENTS["planner"].plays(find_variant(game.variant)) else "greedy"
+    allowed = _new_actions(game)
+    if not allowed:
+        raise InputError("every move leads back to an earlier position: there is no move to hint")
+    return Hint(_ask(name, game, allowed), name, fair=True)
+
+
+def _search(game: Game, limits: Limits) -> tuple[Verdict, tuple[Move, ...]]:
+    """The solver's verdict and line; if it finds none, a way back to a known line."""
+    variant = find_variant(game.variant)
+    # A larger budget takes other beam widths, and could miss a line. So the default starts with
+    # the very search that proved the `winnable` deals.
+    defaults = [proof_nodes(variant), heuristics_of(variant).HINT_NODES]
+    for nodes in defaults if limits == Limits() else [limits.max_nodes]:
+        solution = solve(game, seconds=limits.seconds, max_nodes=nodes)
+        if solution.verdict != "unknown":
+            return solution.verdict, solution.moves
+    line = _way_back(game, limits)
+    return "winnable" if line else "unknown", line
+
+
+def _way_back(game: Game, limits: Limits) -> tuple[Move, ...]:
+    """Reverse the latest moves, as far as the rules allow, until a known line is met."""
+    history, game, line = history_of(game), game.copy(), list[Move]()
+    for earlier in history[-2::-1]:
+        back = [move for move, key in _outcomes(game).items() if key == _key(earlier)]
+        if not back:
+            break
+        line.append(back[0])
+        game.play(back[0])
+        if rest := known_lines.recall(game, limits):
+            return (*line, *rest)
+    return ()
+
+
+def _new_actions(game: Game) -> dict[int, Move]:
+    """The legal actions that lead to no position of the game so far."""
+    past, outcomes = set(map(_key, history_of(game))), _outcomes(game)
+    actions = legal_actions(game).items()
+    return {action: move for action, move in actions if outcomes[move] not in past}
+
+
+def _outcomes(game: Game) -> dict[Move, int]:
+    """Each legal move, with the key of the position that it leads to."""
+    outcomes = {}
+    for move, packed in packed_moves(game).items():
+        tables = tables_of(game)
+        rules.play(tables[0], packed)
+        outcomes[move] = _key(tables[0])
+    return outcomes
+
+
+def _key(table: Table) -> int:
+    return int(fingerprint(table, True, 0))
+
+
+def _ask(name: str, game: Game, allowed: dict[int, Move]) -> Move:
+    """The move that a fair agent makes, when its mask allows only these actions."""
     agent = load_agent(name, game.variant)
-    options = EnvOptions(find_variant(game.variant), observation_of(agent))
-    observations, masks, _ = Batch(options, 1).start([tables_of(game)])
-    return move_for(game, agent.act(observations[0], masks[0]))
+    env = SolitaireEnv(game.variant, observation=observation_of(agent))
+    observation, info = env.reset(options={"position": game.to_dict()})
+    mask = np.zeros_like(info["action_mask"])
+    mask[list(allowed)] = 1
+    begin_game(agent, 0, game)
+    return allowed[agent.act(observation, mask)]

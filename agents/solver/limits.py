@@ -3,16 +3,31 @@
 import math
 import time
 from dataclasses import dataclass
-from numbers import Real
+from functools import partial
+from numbers import Integral, Real
 
 from solitaire_gym.common.errors import InputError, quote, whole_number
+from solitaire_gym.envs.engine.variants import Variant
 
 DEFAULT_SECONDS = 10.0
+_MOST_NODES = 10**15
+_PROOF_NODES = 200_000
+_FEWER_PROOF_NODES = {"forty-thieves": 30_000}
+"""Where most candidates fail, giving up on them sooner finds the others faster."""
+
+
+def proof_nodes(variant: Variant) -> int:
+    """The node limit with which the solver wins every deal of a variant's `winnable` list."""
+    return _FEWER_PROOF_NODES.get(variant.name, _PROOF_NODES)
 
 
 @dataclass(frozen=True)
 class Limits:
-    """The limits for one deal. With neither seconds nor nodes given, ten seconds apply."""
+    """The limits for one deal. With neither seconds nor nodes given, ten seconds apply.
+
+    Raises:
+        InputError: If a limit is not a number in its range.
+    """
 
     seconds: float | None = None
     max_nodes: int | None = None
@@ -22,9 +37,13 @@ class Limits:
         seconds = self.seconds
         if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < math.inf):
             raise InputError(f"seconds must be a number above 0, not {quote(seconds)}")
+        # NumPy's numbers become Python's, which cannot overflow and can be written as JSON.
+        store = partial(object.__setattr__, self)
+        if seconds is not None:
+            store("seconds", int(seconds) if isinstance(seconds, Integral) else float(seconds))
         if self.max_nodes is not None:
-            whole_number("max_nodes", self.max_nodes, 1, 10**15)
-        whole_number("megabytes", self.megabytes, 8, 2**20)
+            store("max_nodes", whole_number("max_nodes", self.max_nodes, 1, _MOST_NODES))
+        store("megabytes", whole_number("megabytes", self.megabytes, 8, 2**20))
 
 
 class OutOfBudget(Exception):
@@ -39,15 +58,17 @@ class Budget:
         self.started = time.perf_counter()
         # A little is held back for the step under way, and for shortening the line.
         self._deadline = self.started + seconds - min(0.03 * seconds, 0.3)
-        self._max_nodes = limits.max_nodes or 10**15
+        self._max_nodes = limits.max_nodes or _MOST_NODES
         self.bytes = limits.megabytes * 2**20
         self.nodes = 0
 
     @property
     def nodes_left(self) -> int:
+        """How many more positions may be generated."""
         return self._max_nodes - self.nodes
 
     def spend(self, nodes: int) -> None:
+        """Count these nodes. Raises OutOfBudget if the time is up."""
         self.nodes += nodes
         if time.perf_counter() > self._deadline:
             raise OutOfBudget

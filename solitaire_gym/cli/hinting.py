@@ -1,15 +1,26 @@
 """The command that suggests a move."""
 
+import re
 from typing import Annotated
 
 import typer
 
 from solitaire_gym.cli.arguments import Deals, MaxNodes, Seconds, Variant
+from solitaire_gym.common.errors import InputError
+
+# Spaces, commas and the like part two moves, except around the signs inside one.
+_BETWEEN_MOVES = re.compile(r"""[\s,;\[\]"']+""")
+_INSIDE_A_MOVE = re.compile(r" ?([>xX\N{MULTIPLICATION SIGN}]) ?")
 
 
 def hint(
     variant: Variant,
     deals: Deals,
+    moves: Annotated[
+        list[str] | None,
+        typer.Option(help='The moves played so far, in quotes: "3>7x2 deal". Repeatable.'),
+    ] = None,
+    line: Annotated[bool, typer.Option("--line", help="Print the whole winning line.")] = False,
     fair: Annotated[bool, typer.Option("--fair", help="Ask the planner, not the solver.")] = False,
     seconds: Seconds = None,
     max_nodes: MaxNodes = None,
@@ -20,8 +31,24 @@ def hint(
     from solitaire_gym.envs.engine.game import Game
     from solitaire_gym.envs.engine.variants import find_variant
 
-    chosen = find_variant(variant)
-    for deal in read_deals(chosen, deals):
+    if fair and line:
+        raise InputError("a fair hint sees no hidden card, so it has no winning line for --line")
+    chosen, played = find_variant(variant), _split(" ".join(moves or []))
+    starts = read_deals(chosen, deals)
+    if played and len(starts) != 1:
+        raise InputError(f"--moves needs one deal or position, and --deals gives {len(starts):,}")
+    for deal in starts:
         game = Game(start_table(chosen, deal))
+        for number, move in enumerate(played, 1):
+            try:
+                game.play(move)
+            except InputError as error:
+                raise InputError(f"move {number} of --moves: {error}") from None
         advice = hint(game, fair=fair, seconds=seconds, max_nodes=max_nodes)
         print(f"{advice.move}  ({advice.reason})")
+        if line and advice.line:
+            print(*advice.line)
+
+
+def _split(text: str) -> list[str]:
+    return _INSIDE_A_MOVE.sub(r"\1", _BETWEEN_MOVES.sub(" ", text)).split()

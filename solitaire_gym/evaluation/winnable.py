@@ -1,6 +1,6 @@
 """Making the lists of winnable deals."""
 
-from solitaire_gym.agents.solver.limits import Limits
+from solitaire_gym.agents.solver.limits import Limits, proof_nodes
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.envs.engine.variants import Variant
@@ -8,14 +8,11 @@ from solitaire_gym.evaluation.games import SolveJob
 
 CANDIDATES = range(3_000_000, 3_100_000)
 """Apart from the validation and test deals, so that training on winnable deals leaks neither."""
-PROOF_NODES = 200_000
-_FEWER_NODES = {"forty-thieves": 30_000}
-"""Where most candidates fail, giving up on them sooner finds the others faster."""
 
 
 def winnable_list(variant: Variant, count: int, jobs: int) -> str:
     """The first `count` candidates that the solver wins quickly, as a deals file."""
-    limits = Limits(max_nodes=_FEWER_NODES.get(variant.name, PROOF_NODES))
+    limits = Limits(max_nodes=proof_nodes(variant))
     job, proved = SolveJob(variant, limits), list[str]()
     with open_workers(jobs, None) as workers, progress_bar(variant.name, True) as report:
         for record in workers(job, CANDIDATES):

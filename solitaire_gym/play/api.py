@@ -113,7 +113,7 @@ def view(request: GameRequest) -> dict[str, Any]:
 
 
 def give_hint(request: HintRequest) -> dict[str, Any]:
-    advice = hint(request.game(), fair=request.fair, seconds=SOLVER_LIMITS.seconds)
+    advice = hint(request.game(), fair=request.fair)
     return {"move": _described(advice.move), "reason": advice.reason}
 
 

@@ -9,11 +9,12 @@ import pytest
 from solitaire_gym import Game, InputError, solve
 from solitaire_gym.agents.search.pruning import worthwhile_moves
 from solitaire_gym.agents.search.shortening import shorten
+from solitaire_gym.agents.solver.limits import proof_nodes
 from solitaire_gym.envs.data.deal_sets import daily_deal, read_deals
 from solitaire_gym.envs.engine.game import packed_moves, tables_of
 from solitaire_gym.envs.engine.moves import MAX_MOVES, unpack
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.evaluation.winnable import PROOF_NODES, winnable_list
+from solitaire_gym.evaluation.winnable import winnable_list
 from tests import reference
 from tests.helpers import NAMES, RANKS, after_random_moves, maria, run_of, spider
 
@@ -90,7 +91,9 @@ def test_a_sample_of_the_winnable_list_is_proved(variant):
     assert len(set(deals)) == 500
     for deal in deals[::170]:
         game = Game.deal(variant, deal)
-        assert wins_in_the_env(game, solve(game, max_nodes=20 * PROOF_NODES).moves)
+        assert wins_in_the_env(
+            game, solve(game, max_nodes=proof_nodes(find_variant(variant))).moves
+        )
 
 
 def test_the_winnable_list_can_be_made_again():
