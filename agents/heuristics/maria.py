@@ -15,7 +15,7 @@ from solitaire_gym.envs.engine.cards import DECK_SIZE, rank_of, suit_of
 from solitaire_gym.envs.engine.hashing import mix, pile_fingerprint
 from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.jit.intrinsics import scratch
-from solitaire_gym.envs.engine.maria import OPENING_HEIGHT, fits_on
+from solitaire_gym.envs.engine.maria import fits_on
 from solitaire_gym.envs.engine.moves import unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
@@ -28,7 +28,7 @@ from solitaire_gym.envs.engine.table import (
     height,
     top_card,
 )
-from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.engine.variants import STOCK_SIZES, Variant
 
 BEAM = BeamShape(patience=6, last_patience=30, first_width=12, crowding=400)
 HINT_NODES = 1_500_000
@@ -137,5 +137,5 @@ def breaks(summary: Array) -> float:
 @inlined
 def progress(table: Table) -> float:
     """The cards home and the stock's cards that are not in the waste, as a share of a win's."""
-    stock = DECK_SIZE - OPENING_HEIGHT * table.piles
+    stock = STOCK_SIZES[table.variant]
     return float(height(table, HOME) + max(stock - height(table, WASTE), 0)) / (DECK_SIZE + stock)
