@@ -47,26 +47,17 @@ def evaluate(
     """Play agents on the same deals, and compare their win rates."""
     from rich.console import Console
 
-    from solitaire_gym.common.writing import check_outputs, write_file
-    from solitaire_gym.evaluation.evaluate import evaluate
+    from solitaire_gym.agents.solver.limits import Limits
+    from solitaire_gym.common.overwriting import check_outputs
+    from solitaire_gym.common.writing import write_file
+    from solitaire_gym.evaluation.evaluate import Evaluation
     from solitaire_gym.evaluation.reports.page import report_html
     from solitaire_gym.evaluation.reports.tables import evaluation_tables
 
-    check_outputs([records, summary_file, report], inputs=[deals, *agent])
-    summary = evaluate(
-        variant,
-        agent,
-        deals,
-        records=records,
-        seconds=seconds,
-        max_nodes=max_nodes,
-        megabytes=megabytes,
-        planner_nodes=planner_nodes,
-        seed=seed,
-        jobs=jobs,
-        ray=ray,
-        progress=True,
-    )
+    limits = Limits(seconds, max_nodes, megabytes)
+    evaluation = Evaluation(variant, agent, deals, limits, planner_nodes, seed)
+    check_outputs([summary_file, report], evaluation.inputs, records=records)
+    summary = evaluation.run(records, jobs, ray, progress=True)
     Console().print(evaluation_tables(summary))
     if summary_file:
         write_file(summary_file, json.dumps(summary, indent=2))
@@ -89,11 +80,12 @@ def solve(
     """Run the solver, which sees every card. With no limit given, a deal gets ten seconds."""
     from rich.console import Console
 
-    from solitaire_gym.common.writing import check_outputs, write_file
+    from solitaire_gym.common.overwriting import check_outputs
+    from solitaire_gym.common.writing import write_file
     from solitaire_gym.evaluation.reports.tables import solver_tables
     from solitaire_gym.evaluation.solving import solve_deals
 
-    check_outputs([records, summary_file], inputs=[deals])
+    check_outputs([summary_file], [deals], journal=records)
     summary = solve_deals(
         variant,
         deals,

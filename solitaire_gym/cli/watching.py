@@ -21,7 +21,7 @@ def replay(
     scale: Annotated[float, typer.Option(min=0.25, max=1, help="The size of the GIF.")] = 0.75,
 ) -> None:
     """Step through a recorded game in the terminal, or write it as a GIF."""
-    from solitaire_gym.common.writing import check_outputs
+    from solitaire_gym.common.overwriting import check_outputs
     from solitaire_gym.envs.data.records import read_records, replay
     from solitaire_gym.envs.drawing.picture import write_gif
     from solitaire_gym.envs.drawing.text import coloured, game_text

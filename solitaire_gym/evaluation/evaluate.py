@@ -2,36 +2,40 @@
 
 import json
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from itertools import combinations
-from pathlib import Path
 from typing import Any, cast
 
-from solitaire_gym.agents.loading import names_weights
-from solitaire_gym.agents.protocol import Agent, sees_all
+from solitaire_gym.agents.loading import names_weights, row_for
+from solitaire_gym.agents.protocol import Agent
+from solitaire_gym.agents.registry import built_in
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError, whole_number
+from solitaire_gym.common.overwriting import check_outputs
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
+from solitaire_gym.common.text import printable
 from solitaire_gym.common.versions import versions
-from solitaire_gym.common.writing import atomic_file, check_outputs
+from solitaire_gym.common.writing import atomic_file
 from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import Variant, find_variant
-from solitaire_gym.evaluation.games import PlayJob
+from solitaire_gym.evaluation.jobs import PlayJob
 from solitaire_gym.evaluation.statistics import paired_difference, rate
-from solitaire_gym.evaluation.totals import Tally
+from solitaire_gym.evaluation.totals import Totals
 
-Entrant = PathLike | Agent
+AgentLike = PathLike | Agent
+Agents = AgentLike | Sequence[AgentLike] | Mapping[str, AgentLike]
 SUMMARY_FORMAT = 1
 
 
 def evaluate(
     variant: str,
-    agents: Entrant | Sequence[Entrant] | Mapping[str, Entrant],
+    agents: Agents,
     deals: Any,
     *,
     records: PathLike | None = None,
@@ -44,75 +48,141 @@ def evaluate(
     ray: str | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """Play every agent on every deal, and return a summary that is ready for JSON.
+    """Play every agent on every deal.
 
-    An agent is a name, a run folder, `module:name` or an `Agent`; a mapping gives them labels.
-    `seconds`, `max_nodes` and `megabytes` limit the solver on each deal.
+    Args:
+        variant: The game, such as `"spider2"`.
+        agents: One agent or a list of them: a built-in name, a run folder, a weights file,
+            `module:name` or an `Agent`. A mapping gives them labels.
+        deals: A set of deals, such as `"test:1000"`, a file, or a list of numbers or positions.
+        records: A JSON Lines file to write each game to.
+        seconds: The solver's time for a deal; ten if `max_nodes` is not given either.
+        max_nodes: The solver's nodes for a deal.
+        megabytes: The solver's memory in each process.
+        planner_nodes: A planner's budget for each search, in place of its default.
+        seed: For agents that use chance.
+        jobs: Processes to use; 0 for one on each core.
+        ray: The address of a Ray cluster to use instead.
+        progress: Whether to show a progress bar on standard error.
+
+    Returns:
+        A summary that is ready for JSON, with each agent's figures under `agents` and the paired
+        differences under `pairs`.
+
+    Raises:
+        InputError: An argument is wrong, `records` would replace earlier work, or an agent
+            failed. Then the message names the agent and the deal, and `__cause__` is its exception.
     """
-    game, limits = find_variant(variant), Limits(seconds, max_nodes, megabytes)
-    chosen, seed = read_deals(game, deals), whole_number("seed", seed, 0, 2**63)
-    check_outputs([records], inputs=[deals])
-    entrants = [
-        PlayJob(game, name, _portable(agent, game), limits, planner_nodes, seed)
-        for name, agent in _labelled(agents).items()
-    ]
-    tallies = {job.name: Tally() for job in entrants}
-    # Loading each agent now reports a bad one before any has played.
-    all_seeing = {job.name: sees_all(job.agent) for job in entrants}
-    with ExitStack() as stack:
-        workers = stack.enter_context(open_workers(jobs, ray))
-        file = stack.enter_context(atomic_file(records)) if records else None
-        for job in entrants:
-            with progress_bar(job.name, progress) as report:
-                tally = tallies[job.name]
-                for record in workers(job, chosen):
-                    tally.add(record)
-                    report(len(tally) / len(chosen), tally.status())
-                    if file:
-                        file.write(f"{json.dumps(record)}\n".encode())
-
-    solver = next((tallies[name].won for name in tallies if all_seeing[name]), None)
-    return {
-        "format": SUMMARY_FORMAT,
-        "variant": game.name,
-        "deals": len(chosen),
-        "settings": asdict(limits) | {"planner_nodes": planner_nodes, "seed": seed},
-        "versions": versions(),
-        "agents": {
-            name: {
-                "sees_all": all_seeing[name],
-                **tally.of_games(),
-                "of_solver_wins": rate(int(tally.won[solver].sum()), int(solver.sum()))
-                if solver is not None and solver.any()
-                else None,
-            }
-            for name, tally in tallies.items()
-        },
-        "pairs": [
-            {"first": later, "second": earlier}
-            | dict(paired_difference(tallies[later].won, tallies[earlier].won))
-            for earlier, later in combinations(tallies, 2)
-        ],
-    }
+    limits = Limits(seconds, max_nodes, megabytes)
+    evaluation = Evaluation(variant, agents, deals, limits, planner_nodes, seed)
+    return evaluation.run(records, jobs, ray, progress)
 
 
-def _labelled(agents: Entrant | Sequence[Entrant] | Mapping[str, Entrant]) -> dict[str, Entrant]:
+class Evaluation:
+    """An evaluation whose deals are read and whose agents are loaded, so its inputs are known."""
+
+    def __init__(
+        self,
+        variant: str,
+        agents: Agents,
+        deals: Any,
+        limits: Limits,
+        planner_nodes: int | None,
+        seed: int,
+    ) -> None:
+        self._variant, seed = find_variant(variant), whole_number("seed", seed, 0, 2**63)
+        if planner_nodes is not None:
+            planner_nodes = whole_number("planner_nodes", planner_nodes, 1, 10**15)
+        self._deals, labelled = read_deals(self._variant, deals), _labelled(agents)
+        self._settings = asdict(limits) | {"planner_nodes": planner_nodes, "seed": seed}
+        self._jobs = [
+            PlayJob(
+                self._variant, name, _portable(agent, self._variant), limits, planner_nodes, seed
+            )
+            for name, agent in labelled.items()
+        ]
+        self._sees_all = {job.name: job.load() for job in self._jobs}
+        self.inputs = [*(deals if isinstance(deals, list | tuple) else [deals]), *labelled.values()]
+        _warn_of_unused(self._jobs, limits, planner_nodes)
+
+    def run(
+        self, records: PathLike | None, jobs: int, ray: str | None, progress: bool
+    ) -> dict[str, Any]:
+        """Play the games, and return the summary. The arguments are those of `evaluate`."""
+        check_outputs([], self.inputs, records=records)
+        totals = {job.name: Totals() for job in self._jobs}
+        with ExitStack() as stack:
+            workers = stack.enter_context(open_workers(jobs, ray))
+            file = stack.enter_context(atomic_file(records)) if records else None
+            for job, total in zip(self._jobs, totals.values(), strict=True):
+                with progress_bar(printable(job.name), progress) as report:
+                    for record in job.play(self._deals, workers):
+                        total.add(record)
+                        report(len(total) / len(self._deals), total.status())
+                        if file:
+                            file.write(f"{json.dumps(record)}\n".encode())
+        return self._summary(totals)
+
+    def _summary(self, totals: Mapping[str, Totals]) -> dict[str, Any]:
+        solver = next((totals[name].won for name in totals if self._sees_all[name]), None)
+        return {
+            "format": SUMMARY_FORMAT,
+            "variant": self._variant.name,
+            "deals": len(self._deals),
+            "settings": self._settings,
+            "versions": versions(),
+            "agents": {
+                name: {
+                    "sees_all": self._sees_all[name],
+                    **total.of_games(),
+                    "of_solver_wins": rate(int(total.won[solver].sum()), int(solver.sum()))
+                    if solver is not None and solver.any()
+                    else None,
+                }
+                for name, total in totals.items()
+            },
+            "pairs": [
+                {"first": later, "second": earlier}
+                | dict(paired_difference(totals[later].won, totals[earlier].won))
+                for earlier, later in combinations(totals, 2)
+            ],
+        }
+
+
+def _labelled(agents: Agents) -> dict[str, AgentLike]:
     if isinstance(agents, Mapping):
-        labelled = {str(name): agent for name, agent in agents.items()}
+        pairs = [(str(name), agent) for name, agent in agents.items()]
     else:
-        labelled = {}
         is_list = isinstance(agents, Sequence) and not isinstance(agents, str)
-        for agent in cast(Sequence[Entrant], agents if is_list else [agents]):
-            name = str(agent) if isinstance(agent, str | os.PathLike) else type(agent).__name__
-            if name in labelled:
-                raise InputError(f"the agent {name} is given twice")
-            labelled[name] = agent
+        pairs = [
+            (
+                os.fspath(agent) if isinstance(agent, str | os.PathLike) else type(agent).__name__,
+                agent,
+            )
+            for agent in cast(Sequence[AgentLike], agents if is_list else [agents])
+        ]
+    labelled: dict[str, AgentLike] = {}
+    for name, agent in pairs:
+        if name in labelled:
+            raise InputError(f"the agent {name} is given twice")
+        labelled[name] = agent
     if not labelled:
         raise InputError("give at least one agent")
     return labelled
 
 
-def _portable(agent: Entrant, variant: Variant) -> Any:
-    if isinstance(agent, str | Path) and names_weights(agent):
+def _portable(agent: AgentLike, variant: Variant) -> AgentLike | Weights:
+    if isinstance(agent, str | os.PathLike) and names_weights(agent):
         return Weights.load(agent).require(variant)
     return agent
+
+
+def _warn_of_unused(jobs: Sequence[PlayJob], limits: Limits, planner_nodes: int | None) -> None:
+    sources = [job.source for job in jobs]
+    rows = [row_for(each) if isinstance(each, Weights) else built_in(each) for each in sources]
+    used, defaults = {row.setting for row in rows if row}, asdict(Limits())
+    unused = [key for key, value in asdict(limits).items() if value != defaults[key]]
+    unused = [] if "limits" in used else unused
+    unused += ["planner_nodes"] * (planner_nodes is not None and "planner_nodes" not in used)
+    if unused:
+        warnings.warn(f"none of these agents uses {', '.join(unused)}", stacklevel=4)

@@ -9,8 +9,12 @@ from solitaire_gym.envs.data.records import GameRecord
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.evaluation.statistics import rate
 
+_SUMMED = ("score", "seconds", "nodes", "illegal_actions")
 
-class Tally:
+
+class Totals:
+    """What a summary needs from the records of one agent."""
+
     def __init__(self) -> None:
         self._won = bytearray()
         self._totals: Counter[str] = Counter()
@@ -22,7 +26,7 @@ class Tally:
 
     def add(self, record: GameRecord) -> None:
         self._won.append(record["won"])
-        self._totals.update({key: record.get(key, 0) for key in ("score", "seconds", "nodes")})
+        self._totals.update({key: record.get(key, 0) for key in _SUMMED})
         self._totals.update(wins=int(record["won"]), moves=len(record["moves"]))
         self._slowest = max(self._slowest, record["seconds"])
         if "verdict" in record:
@@ -39,15 +43,18 @@ class Tally:
         return np.array(self._won, bool)
 
     def status(self) -> str:
+        """A few words for the progress bar."""
         return f"{self._totals['wins']:,} of {len(self):,} won"
 
     def of_games(self) -> dict[str, Any]:
+        """An agent's part of the summary of an evaluation."""
         return {
             "wins": rate(self._totals["wins"], len(self)),
             **{
                 f"mean_{key}": self._totals[key] / len(self)
                 for key in ("score", "moves", "seconds")
             },
+            "illegal_actions": self._totals["illegal_actions"],
             "losses": {
                 key: {str(value): count for value, count in sorted(counts.items())}
                 for key, counts in self._losses.items()
@@ -55,6 +62,7 @@ class Tally:
         }
 
     def of_verdicts(self) -> dict[str, Any]:
+        """The figures in the summary of a solve."""
         verdicts, wins = ("winnable", "unwinnable", "unknown"), self._totals["wins"]
         return {
             **{verdict: rate(self.verdicts[verdict], len(self)) for verdict in verdicts},

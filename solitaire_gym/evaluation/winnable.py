@@ -4,7 +4,7 @@ from solitaire_gym.agents.solver.limits import Limits, proof_nodes
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.envs.engine.variants import Variant
-from solitaire_gym.evaluation.games import SolveJob
+from solitaire_gym.evaluation.jobs import SolveJob
 
 CANDIDATES = range(3_000_000, 3_100_000)
 """Apart from the validation and test deals, so that training on winnable deals leaks neither."""

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from solitaire_gym.agents.hints import auto_complete, hint
 from solitaire_gym.agents.loading import make_agent
 from solitaire_gym.agents.ppo.agent import MoveScorerAgent
-from solitaire_gym.agents.protocol import begin_game, observation_of
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.reading import decode_json
@@ -19,9 +18,10 @@ from solitaire_gym.envs.data.records import checked_record, make_record
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
 from solitaire_gym.envs.engine.game import Game, removed_runs
 from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.single import SolitaireEnv
 from solitaire_gym.envs.translation import legal_actions
+from solitaire_gym.evaluation.games import Player
 
 MAX_MOVES = 5000
 SOLVER_LIMITS = Limits(seconds=5)
@@ -121,22 +121,20 @@ def hand_over(request: AgentRequest) -> dict[str, Any]:
     """The agent plays the game out as it would in `evaluate`; the page shows it move by move."""
     game = request.game()
     agent = make_agent(request.agent, find_variant(game.variant), SOLVER_LIMITS, None)
-    env = SolitaireEnv(game.variant, observation=observation_of(agent), mask_repeats=True)
-    observation, info = env.reset(options={"position": game.to_dict()})
-    begin_game(agent, secrets.randbits(32), game)
-    steps = []
-    while not info["end"]:
-        step: dict[str, Any] = {}
+    player, outputs = Player(agent, game.variant), list[dict[str, Any]]()
+
+    def note_policy_output(observation: Array, mask: Array) -> None:
         if isinstance(agent, MoveScorerAgent):
-            opinion, moves = (
-                agent.opinion(observation, info["action_mask"]),
-                legal_actions(env.game),
-            )
-            likeliest = list(opinion.probabilities.items())[:_TOP_MOVES]
-            step = {"odds": [[str(moves[a]), p] for a, p in likeliest], "value": opinion.value}
-        observation, _, _, _, info = env.step(agent.act(observation, info["action_mask"]))
-        steps.append(step | {"move": str(env.last_move)})
-    return {"steps": steps, "end": info["end"]}
+            output, moves = agent.policy_output(observation, mask), legal_actions(player.env.game)
+            likeliest = list(output.probabilities.items())[:_TOP_MOVES]
+            odds = [[str(moves[action]), probability] for action, probability in likeliest]
+            outputs.append({"odds": odds, "value": output.value})
+
+    outcome = player.play(game, secrets.randbits(32), note_policy_output)
+    steps = [{"move": move} for move in outcome.moves]
+    for step, output in zip(steps, outputs, strict=False):
+        step |= output
+    return {"steps": steps, "end": outcome.end}
 
 
 def open_record(request: RecordRequest) -> dict[str, Any]:

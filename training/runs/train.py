@@ -11,14 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.common.progress import Report, progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.envs.data.deal_sets import Deal, read_deals
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.evaluation.games import PlayJob
+from solitaire_gym.evaluation.jobs import PlayJob
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.learners.protocol import DivergedError, Learner, Round, make_learner
@@ -155,8 +154,10 @@ class _Run:
 
     def _count_wins(self, deals: Sequence[Deal]) -> int:
         weights = Weights(self._learner.network(), self._config.model_dump(), {})
-        job = PlayJob(weights.variant, "the run", weights, Limits(), self._learner.planner_nodes, 0)
-        return sum(job(deal)["won"] for deal in deals)
+        job = PlayJob(
+            weights.variant, "the run", weights, planner_nodes=self._learner.planner_nodes
+        )
+        return sum(record["won"] for record in job.play(deals))
 
     def _row(self, played: Round, validates: bool) -> dict[str, float]:
         state = self._state

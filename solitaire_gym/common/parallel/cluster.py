@@ -1,16 +1,16 @@
-"""Running a job over many deals on a Ray cluster. Jobs and results travel by value."""
+"""Running a job over many items on a Ray cluster. Jobs and results travel by value."""
 
 import logging
 import socket
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.common.parallel.packing import pack_job, run_packed
+from solitaire_gym.common.parallel.packing import Needs, WorkerError, pack_job, run_packed
 
 _CONNECT_SECONDS = 3
 _RETRIES = 20
@@ -20,6 +20,7 @@ _AHEAD = 64
 
 @contextmanager
 def ray_workers(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
+    """`Workers` on the cluster at this address, or on the one that the program has joined."""
     try:
         import ray
     except ImportError:
@@ -35,25 +36,43 @@ def ray_workers(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
     task = ray.remote(max_retries=_RETRIES)(_run_same_release)
     release = version("solitaire-gym")
 
-    def run(job: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+    def run(
+        job: Callable[[Any], Any], items: Iterable[Any], needs: Callable[[Any], Needs] | None = None
+    ) -> Iterator[Any]:
         packed, pending = ray.put(pack_job(job)), deque[Any]()
-        ahead = _AHEAD * max(int(ray.cluster_resources().get("CPU", 1)), 1)
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        ahead = _AHEAD * max(int(sum(node.get("CPU", 0) for node in nodes)), 1)
         try:
             for item in items:
-                pending.append(task.remote(release, packed, item))
+                sized = task.options(**reservation(needs(item), nodes)) if needs else task
+                pending.append(sized.remote(release, packed, item))
                 if len(pending) >= ahead:
                     yield ray.get(pending.popleft())
             while pending:
                 yield ray.get(pending.popleft())
         except ray.exceptions.RayError as error:
-            cause = getattr(error, "cause", error)
-            raise InputError(f"on the Ray cluster: {str(cause).strip().splitlines()[-1]}") from None
+            raise local_error(getattr(error, "cause", None) or error) from None
 
     try:
         yield run
     finally:
         if joins:
             ray.shutdown()
+
+
+def reservation(needs: Needs, nodes: Sequence[Mapping[str, float]]) -> dict[str, int]:
+    """Ray's options for a task, cut down to what some node has, or it would wait for ever."""
+    with_gpu = [node for node in nodes if needs.gpu and node.get("GPU", 0) >= 1]
+    most = max((int(node.get("CPU", 0)) for node in with_gpu or nodes), default=0)
+    return {"num_cpus": max(min(needs.cores, most), 1), "num_gpus": int(bool(with_gpu))}
+
+
+def local_error(remote: BaseException) -> InputError:
+    """The error to raise here for one that a task raised on the cluster."""
+    if isinstance(remote, InputError):
+        return remote
+    lines = str(remote).strip().splitlines()
+    return WorkerError(": ".join(["on the Ray cluster", type(remote).__name__, *lines[-1:]]))
 
 
 def _run_same_release(release: str, packed: bytes, item: Any) -> Any:

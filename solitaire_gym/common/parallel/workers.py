@@ -1,83 +1,52 @@
-"""Running a job over many deals: in this process, in a pool of local ones, or on Ray."""
+"""Running a job over many items: in this process, in a pool of local ones, or on Ray."""
 
-import multiprocessing
 import os
-import signal
-import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol, TypeVar
 
-from solitaire_gym.common.errors import InputError, whole_number
+from solitaire_gym.common.errors import whole_number
 from solitaire_gym.common.parallel.cluster import ray_workers
-from solitaire_gym.common.parallel.packing import pack_job, run_packed
+from solitaire_gym.common.parallel.packing import Needs
+from solitaire_gym.common.parallel.pool import pool_workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_JOBS = 1024
-_AHEAD = 256
-"""Items in flight for each worker: enough to work on past a slow one, and flat in memory."""
 
 
 class Workers(Protocol):
-    def __call__(self, job: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        """The job's result for each item, in the order of the items."""
+    def __call__(
+        self,
+        job: Callable[[Item], Result],
+        items: Iterable[Item],
+        needs: Callable[[Item], Needs] | None = None,
+    ) -> Iterator[Result]:
+        """The job's result for each item, in the order of the items. Only a cluster has needs."""
 
 
-@contextmanager
-def open_workers(jobs: int, ray: str | None) -> Iterator[Workers]:
+def open_workers(jobs: int, ray: str | None) -> AbstractContextManager[Workers]:
     """`jobs` processes, where 0 means one for each core; or else the Ray cluster at `ray`."""
+    jobs = whole_number("jobs", jobs, 0, MAX_JOBS)
     if ray is not None:
-        with ray_workers(ray) as workers:
-            yield workers
-        return
-    count = whole_number("jobs", jobs, 0, MAX_JOBS) or _cores()
-    if count == 1:
-        yield lambda job, items: map(job, items)
-        return
-    # Not fork: torch and Numba hold threads and locks that a fork would copy in mid-use.
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _become_worker)
+        if jobs != 1:
+            warnings.warn("jobs is ignored on Ray, which uses the whole cluster", stacklevel=3)
+        return ray_workers(ray)
+    count = jobs or _cores()
+    return nullcontext(in_this_process) if count == 1 else pool_workers(count)
 
-    def run(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        packed = pack_job(job)
-        pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(pool.submit(run_packed, packed, item))
-            if len(pending) >= _AHEAD * count:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
 
-    try:
-        yield run
-    except BrokenProcessPool:
-        raise InputError(
-            "a worker process died; a script that sets jobs needs an "
-            '`if __name__ == "__main__":` guard'
-        ) from None
-    finally:
-        # The executor would wait for searches under way, and Ctrl-C should not.
-        for process in list(pool._processes.values()):
-            process.kill()
-        pool.shutdown(cancel_futures=True)
+def in_this_process(
+    job: Callable[[Item], Result],
+    items: Iterable[Item],
+    needs: Callable[[Item], Needs] | None = None,
+) -> Iterator[Result]:
+    """The simplest `Workers`. `map` would take a job's `StopIteration` for the end of the items."""
+    for item in items:
+        yield job(item)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _become_worker() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()

@@ -8,8 +8,11 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from solitaire_gym.common.text import printable
+
 
 def percent(share: Mapping[str, Any]) -> str:
+    """A share with its interval."""
     rate, low, high = (percentage(share[key]) for key in ("rate", "low", "high"))
     return f"{rate} ({low} to {high})"
 
@@ -22,20 +25,28 @@ def percentage(share: float) -> str:
 
 
 def points(pair: Mapping[str, Any]) -> str:
+    """A difference of two shares with its interval, in percentage points."""
     difference, low, high = (100 * pair[key] for key in ("difference", "low", "high"))
     return f"{difference:+.1f} ({low:+.1f} to {high:+.1f})"
 
 
-def printable(text: object) -> str:
-    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in str(text))
+def endings(losses: Mapping[str, Any]) -> str:
+    """How an agent's lost games ended."""
+    return ", ".join(f"{count:,} {end}" for end, count in losses["end"].items()) or "-"
+
+
+def labels_of(agents: Mapping[str, Any]) -> dict[str, str]:
+    """What to show for each agent's name, with a mark on those that are not fair."""
+    return {
+        name: printable(name) + (" (sees all cards)" if agent["sees_all"] else "")
+        for name, agent in agents.items()
+    }
 
 
 def evaluation_tables(summary: Mapping[str, Any]) -> Group:
+    """The tables for a summary from `evaluate`."""
     agents = summary["agents"]
-    label = {
-        name: name + (" (sees all cards)" if agent["sees_all"] else "")
-        for name, agent in agents.items()
-    }
+    label = labels_of(agents)
     wins = _table(
         f"{summary['variant']}, {summary['deals']:,} deals",
         ["Agent", "Wins", "Win rate (95% interval)", "Of solver's wins"],
@@ -50,16 +61,16 @@ def evaluation_tables(summary: Mapping[str, Any]) -> Group:
         ),
     )
     games = _table(
-        "Means for a game, and how losses ended",
-        ["Agent", "Score", "Moves", "Seconds", "Losses"],
+        "Means for a game, and totals",
+        ["Agent", "Score", "Moves", "Seconds", "Illegal actions", "Losses"],
         (
             [
                 label[name],
                 f"{agent['mean_score']:.1f}",
                 f"{agent['mean_moves']:.1f}",
                 f"{agent['mean_seconds']:.3f}",
-                ", ".join(f"{count:,} {end}" for end, count in agent["losses"]["end"].items())
-                or "-",
+                f"{agent['illegal_actions']:,}",
+                endings(agent["losses"]),
             ]
             for name, agent in agents.items()
         ),
@@ -80,6 +91,7 @@ def evaluation_tables(summary: Mapping[str, Any]) -> Group:
 
 
 def solver_tables(summary: Mapping[str, Any]) -> Group:
+    """The table for a summary from `solve_deals`."""
     verdicts = _table(
         f"{summary['variant']}, {summary['deals']:,} deals; the solver sees all cards",
         ["Verdict", "Deals", "Share (95% interval)"],
@@ -98,6 +110,7 @@ def solver_tables(summary: Mapping[str, Any]) -> Group:
 
 
 def sweep_table(summary: Mapping[str, Any]) -> Group:
+    """The table for a summary from `sweep`."""
     return _table(
         f"Win rates on {printable(summary['deals'])}",
         ["Setting", "Mean (95% interval)", "Each seed"],
