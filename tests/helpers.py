@@ -121,3 +121,8 @@ def command_line(monkeypatch, capsys, *arguments):
     except SystemExit as end:
         return (end.code or 0, *capsys.readouterr())
     return (0, *capsys.readouterr())
+
+
+def contents(folder):
+    """Every file under a folder, with its bytes."""
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}

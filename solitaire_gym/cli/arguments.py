@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from solitaire_gym.envs.engine.variants import VARIANTS
+
 
 def count(text: str) -> int:
     """A whole number, also written like 1e6 or 1_000_000."""
@@ -14,9 +16,7 @@ def count(text: str) -> int:
     return int(text) if str(text).isdecimal() else int(number)
 
 
-Variant = Annotated[
-    str, typer.Argument(help="spider1, spider2, spider4, maria, streets or forty-thieves.")
-]
+Variant = Annotated[str, typer.Argument(help=f"{', '.join(variant.name for variant in VARIANTS)}.")]
 Deals = Annotated[
     str,
     typer.Option(

@@ -1,11 +1,13 @@
 """The commands that make and convert runs."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from solitaire_gym.cli.arguments import Deals, Jobs, Ray, Settings
+from solitaire_gym.common.text import printable
 
 
 def train(
@@ -40,8 +42,9 @@ def export(
     """Write a run as a zip for MaskablePPO.load."""
     from solitaire_gym.training.runs.export import export
 
-    export(run, file)
-    print(file)
+    env = ", ".join(f"{key}={value!r}" for key, value in export(run, file).items())
+    print(printable(file))
+    print(f"Play it with action masks, in gym.make({env})", file=sys.stderr)
 
 
 def sweep(

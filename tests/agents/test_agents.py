@@ -94,15 +94,15 @@ def test_the_fast_networks_agree_with_torch(variant):
     )
     observation, info = env.reset(seed=1)
     for _ in range(30):
-        opinion, seen = (
-            agent.opinion(observation, info["action_mask"]),
+        output, seen = (
+            agent.policy_output(observation, info["action_mask"]),
             torch.tensor(observation[None]),
         )
         chances = policy.get_distribution(seen, info["action_mask"]).distribution.probs[0]
-        assert chances[list(opinion.probabilities)].tolist() == pytest.approx(
-            list(opinion.probabilities.values()), abs=1e-4
+        assert chances[list(output.probabilities)].tolist() == pytest.approx(
+            list(output.probabilities.values()), abs=1e-4
         )
-        assert policy.predict_values(seen).item() == pytest.approx(opinion.value, abs=1e-4)
+        assert policy.predict_values(seen).item() == pytest.approx(output.value, abs=1e-4)
         tables = visible_tables(game, observation)
         compiled = evaluate(tables[0], network[0], memos, summary)
         expected = value(torch.tensor(summary * summary_scale(game))).tolist()

@@ -149,3 +149,21 @@ def test_ctrl_c_stops_a_long_solve_and_keeps_its_records(tmp_path):
     finally:
         process.kill()
     assert json.loads(records.read_text())["deal"] == "pysol:1"
+
+
+def test_control_characters_and_latin_1_names_stay_text(run, tmp_path):
+    name = os.fsdecode(b"\x1b[31mcaf\xe9")
+    shutil.copytree(FIXTURES / "run", name)
+    line = ["evaluate", "spider1", "--deals", "0", "--agent", name]
+    status, output, progress = run(*line, "--report", f"{name}.html", "--json", f"{name}.json")
+    page, error = (tmp_path / f"{name}.html").read_text(), run(*line, "--agent", name)[2]
+    assert status == 0
+    for text in (output, progress, page, error):
+        assert "\x1b" not in text and r"\x1b[31mcaf\udce9" in text
+
+
+def test_a_repeated_or_unused_option_gets_a_warning(run):
+    line = "evaluate maria --agent random --deals 0 --deals=1 --seconds 3"
+    status, _, error = run(*line.split())
+    assert status == 0 and "warning: --deals is given 2 times" in error
+    assert "warning: none of these agents uses seconds" in error

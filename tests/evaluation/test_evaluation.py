@@ -83,6 +83,7 @@ def test_a_fair_agent_gets_only_observations_and_masks():
     spy = Spy()
     result = evaluate("spider4", {"spy": spy}, 7)["agents"]["spy"]
     assert (result["losses"]["end"], result["mean_moves"]) == ({"step_limit": 1}, 0)
+    assert result["illegal_actions"] == 1000
     assert spy.given[0] != 7 and {type(each) for each in spy.given} == {int, np.ndarray}
 
 
@@ -137,3 +138,33 @@ def test_names_stay_text_in_the_report():
     page = report_html(evaluate("spider1", {name: "random", "s": "solver"}, "0-1"), f"run {name}")
     assert "<script" not in page and page.count("&lt;script&gt;") == 4 and "http" not in page
     assert page.index("Fair agents") < page.index("&lt;script") < page.index("All-seeing agents")
+
+
+def test_numpy_numbers_act_as_pythons(tmp_path):
+    given = {"max_nodes": np.int64(1000), "megabytes": np.uint8(200), "seconds": np.float32(64)}
+    summary = solve_deals("spider1", np.arange(2), records=tmp_path / "solved", **given)
+    plain = {"max_nodes": 1000, "megabytes": 200, "seconds": 64}
+    assert untimed(tmp_path / "solved")[1]["limits"] == summary["settings"] == plain
+    given |= {"planner_nodes": np.int8(9), "seed": np.uint8(255), "jobs": np.int64(1)}
+    summary = json.loads(json.dumps(evaluate("spider1", ["planner", "solver"], 0, **given)))
+    assert summary["settings"] == plain | {"planner_nodes": 9, "seed": 255}
+
+
+@pytest.mark.parametrize("option", ["seconds", "max_nodes", "megabytes", "planner_nodes"])
+def test_an_option_that_no_agent_uses_gets_a_warning(option):
+    with pytest.warns(UserWarning, match=f"none of these agents uses {option}$"):
+        evaluate("maria", "random", 0, **{option: 10})
+
+
+def test_a_file_without_a_last_newline_is_not_taken_for_a_torn_record(tmp_path):
+    path, options = tmp_path / "file", {"max_nodes": 1000, "resume": True}
+    for deal in (0, 1):
+        path.write_text(position := json.dumps(Game.deal("spider1", deal).to_dict()))
+        with pytest.raises(InputError, match="not a record written by solve"):
+            solve_deals("spider1", "0-1", records=path, **options)
+        assert path.read_text() == position
+    path.unlink()
+    solve_deals("spider1", 0, records=path, **options)
+    path.write_text(first := path.read_text().rstrip())
+    solve_deals("spider1", "0-1", records=path, **options)
+    assert path.read_text().startswith(f"{first}\n") and len(untimed(path)) == 2

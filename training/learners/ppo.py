@@ -18,7 +18,8 @@ from solitaire_gym.training.vec_env import SolitaireVecEnv
 _LOGGED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance")
 
 
-def build_model(config: Config, seed: int) -> MaskablePPO:
+def build_model(config: Config, seed: int | None) -> MaskablePPO:
+    """The model for a config. A seed also seeds the global generators, which the model uses."""
     ppo = config.ppo
     policy, arguments = policy_recipe(config.model_dump())
     return MaskablePPO(

@@ -1,0 +1,60 @@
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from solitaire_gym import InputError
+from solitaire_gym.common.parallel import pool
+from solitaire_gym.common.parallel.cluster import local_error, reservation
+from solitaire_gym.common.parallel.packing import Needs
+from solitaire_gym.common.parallel.workers import open_workers
+
+
+def test_stop_iteration_does_not_end_the_items():
+    with open_workers(1, None) as workers, pytest.raises(RuntimeError, match="StopIteration"):
+        list(workers(lambda _: next(iter([])), [1, 2]))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_a_worker_starts_with_one_thread_and_its_death_is_told_as_it_was(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    with open_workers(2, None) as workers:
+        [at_start] = workers(lambda _: Path("/proc/self/environ").read_bytes(), [0])
+        assert b"OMP_NUM_THREADS=1\0" in at_start and "OMP_NUM_THREADS" not in os.environ
+        with pytest.raises(InputError, match="died of signal 9") as death:
+            list(workers(lambda _: os.kill(os.getpid(), signal.SIGKILL), [0]))
+    assert "__main__" not in str(death.value)
+
+
+def test_only_a_worker_that_never_started_is_blamed_on_the_main_guard():
+    assert "__main__" in pool._cause_of_death(False, [-signal.SIGTERM, 1])
+    assert pool._cause_of_death(True, [-signal.SIGTERM, 3]).endswith("exit status 3")
+
+
+def test_a_pool_on_windows_keeps_to_its_limit(monkeypatch):
+    def executor(count, *_):
+        raise LookupError(count)
+
+    monkeypatch.setattr(pool, "ProcessPoolExecutor", executor)
+    monkeypatch.setattr(pool, "sys", type("sys", (), {"platform": "win32"}))
+    with pytest.raises(LookupError, match=r"^61$"), open_workers(64, None):
+        pass
+
+
+def test_jobs_beside_ray_get_a_warning():
+    with pytest.warns(UserWarning, match="jobs is ignored"):
+        open_workers(4, "auto")  # It is never entered, so nothing is joined.
+
+
+def test_a_task_reserves_what_it_needs_and_some_node_has():
+    plain, graphics = {"CPU": 16.0}, {"CPU": 4.0, "GPU": 1.0}
+    assert reservation(Needs(8), [plain, graphics]) == {"num_cpus": 8, "num_gpus": 0}
+    assert reservation(Needs(8, True), [plain, graphics]) == {"num_cpus": 4, "num_gpus": 1}
+    assert reservation(Needs(99, True), [plain]) == {"num_cpus": 16, "num_gpus": 0}
+
+
+def test_a_remote_error_needs_no_message():
+    assert str(local_error(MemoryError())) == "on the Ray cluster: MemoryError"
