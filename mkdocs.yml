@@ -1,5 +1,7 @@
 site_name: solitaire-gym
-theme: readthedocs
+theme:
+  name: readthedocs
+  highlightjs: false # It would load from the internet.
 use_directory_urls: false # So that site/index.html opens without a server.
 hooks: [docs/generated_pages.py]
 exclude_docs: "*.py\n__pycache__/"
