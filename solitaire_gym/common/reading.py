@@ -1,10 +1,14 @@
-"""Reading users' files: numbered lines of text, and JSON values."""
+"""Reading users' files: numbered lines of text, and JSON values.
 
-import codecs
+Every file is opened once and read from front to back, so a pipe serves as well as a file.
+"""
+
 import io
 import json
 import os
-from collections.abc import Iterator
+import re
+import sys
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,31 +16,55 @@ from typing import Any, TypeAlias
 from solitaire_gym.common.errors import InputError, quote
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Line: TypeAlias = tuple[int, str]
+"""A line's number, from 1, and its text with the line break."""
 
+STANDARD_INPUT = "-"
 MAX_FILE_BYTES = 4 * 2**30
 MAX_TITLE_LINES = 3
 MAX_ITEM_CHARACTERS = 2**24
 """The longest line, or JSON value over several lines."""
 
+_JSON_TITLE = re.compile(r'\s*[^\s\d"\[{}][^{}]*')
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_END_OF_LINE = re.compile(r"[^\S\n]*,?[^\S\n]*(\n|\Z)")
 
-def read_lines(path: PathLike, max_bytes: int = MAX_FILE_BYTES) -> Iterator[tuple[int, str]]:
-    """Stream the numbered lines of a UTF-8 or UTF-16 file."""
-    path = Path(path).expanduser()
+
+def name_of(path: PathLike) -> str:
+    """What a message calls a file."""
+    return "standard input" if os.fspath(path) == STANDARD_INPUT else os.fspath(path)
+
+
+def read_lines(path: PathLike, max_bytes: int = MAX_FILE_BYTES) -> Iterator[Line]:
+    """Stream the lines of a Unicode text file, a pipe, or standard input for `-`.
+
+    Raises:
+        InputError: The file cannot be read, is too large, or is not text.
+    """
+    name, size = name_of(path), 0
+    too_large = InputError(f"{name} is larger than the limit of {max_bytes:,} bytes")
     try:
-        with path.open("rb") as raw:
-            if path.stat().st_size > max_bytes:
-                raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes")
-            wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        with _open(path) as raw:
+            if os.fstat(raw.fileno()).st_size > max_bytes:
+                raise too_large
             # What matters in these files is ASCII, so a comment in another encoding does no harm.
-            text = io.TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", errors="replace")
+            text = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), errors="replace")
             for number, line in enumerate(iter(lambda: text.readline(MAX_ITEM_CHARACTERS), ""), 1):
                 if len(line) == MAX_ITEM_CHARACTERS or "\0" in line:
                     raise InputError(
-                        f"{path}, line {number}: too long, or not text; save the file as UTF-8"
+                        f"{name}, line {number}: too long, or not text; save the file as UTF-8"
                     )
-                yield number, line
+                if (size := size + len(line)) > max_bytes:  # A pipe does not tell its size.
+                    raise too_large
+                yield number, line.lstrip("\ufeff")  # Files joined end to end keep their marks.
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        raise InputError(f"cannot read {name}: {error.strerror or error}") from None
+
+
+def _open(path: PathLike) -> io.BufferedReader:
+    if os.fspath(path) == STANDARD_INPUT:
+        return open(sys.stdin.fileno(), "rb", closefd=False)
+    return Path(os.path.expanduser(path)).open("rb")  # noqa: PTH111 (Path's can raise)
 
 
 @contextmanager
@@ -45,44 +73,7 @@ def at_line(path: PathLike, number: int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}, line {number}: {error}") from None
-
-
-def read_json(path: PathLike) -> Iterator[tuple[int, Any]]:
-    """Stream the values of a JSON or JSON Lines file, each with the line that it starts on.
-
-    The items of a top-level list count as values. Blank lines, comments and a title are skipped.
-    """
-    pending: list[str] = []
-    first = depth = size = titles = 0
-    for number, line in read_lines(path):
-        if is_comment(line):
-            pending += ["\n"] if pending else []
-            continue
-        if (
-            not first
-            and titles < MAX_TITLE_LINES
-            and not set(line) & set('{["')
-            and not line.lstrip()[0].isdigit()
-        ):
-            titles += 1
-            continue
-        first = first if pending else number
-        pending.append(line)
-        size += len(line)
-        if size > MAX_ITEM_CHARACTERS:
-            raise InputError(f"{path}, line {first}: this value is too long; use JSON Lines")
-        # Counting brackets only says when a parse is worth trying; the parser has the last word.
-        depth += line.count("{") + line.count("[") - line.count("}") - line.count("]")
-        if depth <= 0 or len(pending) == 1:
-            try:
-                values = decode_json(path, first, "".join(pending))
-            except _UnfinishedError:
-                continue
-            yield from ((first, value) for value in values)
-            pending, depth, size = [], 0, 0
-    if pending:
-        yield from ((first, value) for value in decode_json(path, first, "".join(pending)))
+        raise InputError(f"{name_of(path)}, line {number}: {error}") from None
 
 
 def opens_json(line: str) -> bool:
@@ -90,29 +81,105 @@ def opens_json(line: str) -> bool:
 
 
 def is_comment(line: str) -> bool:
+    """Whether a line is blank or a comment."""
     return not line.strip() or line.lstrip().startswith(("#", "//"))
 
 
-class _UnfinishedError(InputError):
-    """The text ended inside a JSON value."""
+def read_json(path: PathLike) -> Iterator[tuple[int, Any]]:
+    """Stream the values of a JSON or JSON Lines file, as `json_values` does."""
+    return json_values(path, read_lines(path))
 
 
 def decode_json(path: PathLike, first: int, text: str) -> list[Any]:
     """The values in a text that starts on line `first` of a file."""
-    text = text.rstrip()
+    return [value for _, value in json_values(path, enumerate(io.StringIO(text), first))]
+
+
+def json_values(path: PathLike, lines: Iterable[Line]) -> Iterator[tuple[int, Any]]:
+    """Stream the JSON values in a file's lines, each with the line that it starts on.
+
+    The items of a top-level list count as values. Blank lines, comments and a title are skipped.
+
+    Raises:
+        InputError: The text is not JSON, or has a duplicate key. The message names the line.
+    """
+    pending: list[str] = []
+    first = size = wanted = titles = 0
+    for number, line in lines:
+        if is_comment(line):
+            line = "\n"
+        elif not first and titles < MAX_TITLE_LINES and _JSON_TITLE.fullmatch(line):
+            titles += 1
+            continue
+        if not pending:
+            if line == "\n":
+                continue
+            first = number
+        pending.append(line)
+        size += len(line)
+        if size >= wanted:
+            first, rest = yield from _whole_values(path, first, "".join(pending))
+            if len(rest) > MAX_ITEM_CHARACTERS:
+                raise InputError(
+                    f"{name_of(path)}, line {first}: this value is too long; use JSON Lines"
+                )
+            # An unfinished value is tried again once it has doubled, which keeps the time linear.
+            pending, size = [rest] if rest else [], len(rest)
+            wanted = min(2 * size, MAX_ITEM_CHARACTERS + 1)
+    first, rest = yield from _whole_values(path, first, "".join(pending))
+    if rest:
+        last = first + rest.rstrip().count("\n")
+        raise InputError(f"{name_of(path)}, line {last}: the JSON is cut off")
+
+
+def _whole_values(path: PathLike, line: int, text: str) -> Generator[tuple[int, Any], None, Line]:
+    """Yield the finished values of a text that starts on `line`, and return the rest."""
+    counted, place = 0, _next_value(text, 0)
+
+    def line_at(offset: int) -> int:
+        nonlocal line, counted
+        line, counted = line + text.count("\n", counted, offset), offset
+        return line
+
+    while place < len(text):
+        try:
+            with at_line(path, line_at(place)):
+                value, end = _decode(text, place)
+        except json.JSONDecodeError as error:
+            if not text[error.pos :].strip():
+                break
+            with at_line(path, line_at(error.pos)):
+                raise InputError(f"not valid JSON ({error.msg})") from None
+        if isinstance(value, list):
+            place += 1
+            for item in value:  # Decoding each item again finds its line.
+                place = _next_value(text, place)
+                yield line_at(place), item
+                _, place = _DECODER.raw_decode(text, place)
+        else:
+            yield line, value
+        place = _next_value(text, end)
+    return line_at(place), text[place:]
+
+
+def _next_value(text: str, place: int) -> int:
+    gap = _BETWEEN_VALUES.match(text, place)
+    return gap.end() if gap else place
+
+
+def _decode(text: str, place: int) -> tuple[Any, int]:
     try:
-        with at_line(path, first):
-            value = json.loads(text, object_pairs_hook=_without_duplicates)
-    except json.JSONDecodeError as error:
-        place = f"{path}, line {first + error.lineno - 1}"
-        if error.pos >= len(text):
-            raise _UnfinishedError(f"{place}: the JSON is cut off") from None
-        raise InputError(f"{place}: not valid JSON ({error.msg})") from None
-    except InputError:
+        value, end = _DECODER.raw_decode(text, place)
+    except (InputError, json.JSONDecodeError):
         raise
     except (RecursionError, ValueError):
-        raise InputError(f"{path}, line {first}: too deeply nested, or a huge number") from None
-    return value if isinstance(value, list) else [value]
+        raise InputError("too deeply nested, or a huge number") from None
+    # Only objects may share a line: "1 234" must not pass for two numbers.
+    if not _END_OF_LINE.match(text, end) and not (
+        isinstance(value, dict) and text.startswith("{", _next_value(text, end))
+    ):
+        raise json.JSONDecodeError("Extra data", text, end)
+    return value, end
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -122,3 +189,6 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise InputError(f"duplicate key {quote(key)}")
         fields[key] = value
     return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_duplicates)

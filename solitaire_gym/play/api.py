@@ -13,7 +13,7 @@ from solitaire_gym.agents.ppo.agent import MoveScorerAgent
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.reading import decode_json
-from solitaire_gym.envs.data.deal_sets import daily_deal, named_deals
+from solitaire_gym.envs.data.named_sets import daily_deal, named_deals
 from solitaire_gym.envs.data.records import checked_record, make_record
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
 from solitaire_gym.envs.engine.game import Game, removed_runs

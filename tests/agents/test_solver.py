@@ -10,7 +10,8 @@ from solitaire_gym import Game, InputError, solve
 from solitaire_gym.agents.search.pruning import worthwhile_moves
 from solitaire_gym.agents.search.shortening import shorten
 from solitaire_gym.agents.solver.limits import proof_nodes
-from solitaire_gym.envs.data.deal_sets import daily_deal, read_deals
+from solitaire_gym.envs.data.deal_sets import read_deals
+from solitaire_gym.envs.data.named_sets import daily_deal
 from solitaire_gym.envs.engine.game import packed_moves, tables_of
 from solitaire_gym.envs.engine.moves import MAX_MOVES, unpack
 from solitaire_gym.envs.engine.variants import find_variant

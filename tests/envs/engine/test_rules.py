@@ -105,6 +105,23 @@ def test_moves_survive_a_round_trip_through_text(text):
     assert str(Move.parse(text)) == str(Move.parse(f" {text.upper().replace('>', ' > ')} ")) == text
 
 
+@given(
+    parts=st.tuples(st.sampled_from("0123456789w"), st.just(">"), st.sampled_from("0123456789f")),
+    count=st.none() | st.integers(1, 13),
+    gap=st.sampled_from(["", " ", "\t"]),
+    case=st.sampled_from([str.lower, str.upper]),
+    slip=st.sampled_from(">xwf?\u0663"),
+    place=st.integers(0, 6),
+)
+def test_any_move_is_read_exactly_and_one_slip_refuses_it(parts, count, gap, case, slip, place):
+    parts += ("x", str(count)) if count else ()
+    source, target = (int(part) if part.isdigit() else part for part in parts[:3:2])
+    assert Move.parse(case(gap.join(parts))) == Move(source, target, count)
+    text = "".join(parts)
+    with pytest.raises(InputError, match="not a move"):
+        Move.parse(text[:place] + slip + text[place:])
+
+
 @pytest.mark.parametrize("move", ["", "3>", "10>1", "3>7x0", None, 5, Move(-1, 99, 1)])
 def test_what_is_not_a_move_is_refused(move):
     with pytest.raises(InputError, match="not a move"):

@@ -1,0 +1,151 @@
+"""Tables from pandas, R or a spreadsheet, in which the column named `deal` holds the deals."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.common.reading import Line, PathLike, at_line, is_comment
+from solitaire_gym.envs.data.deal_text import is_deal_text, parse_deals, without_comment, words_of
+from solitaire_gym.envs.engine.deals import DealId
+from solitaire_gym.envs.engine.variants import Variant
+
+DELIMITERS = ",;\t|"
+
+_DEAL_COLUMN = re.compile(r"deals?[ _.-]?(id|no\.?|number|#)?")
+_NAMELESS = (["", "0"], ["", "x"], ["", "v1"])
+"""The header that pandas or R gives to row labels and one column that has no name."""
+
+
+@dataclass(frozen=True)
+class Header:
+    """A table's header row. `names` has one name for each cell of the rows below it."""
+
+    line: int
+    delimiter: str
+    names: list[str]
+    columns: list[int]
+    """The columns that could be meant, of which there must be one."""
+
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    """The cells of a single line; none if the `csv` module cannot read it."""
+    try:
+        row = next(csv.reader([line.strip(" \n")], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in row]
+
+
+def counts_rows(column: Sequence[str]) -> bool:
+    """Whether a column is 0, 1, 2... or 1, 2, 3..., as row labels are."""
+    return any(list(column) == [str(first + row) for row in range(len(column))] for first in (0, 1))
+
+
+def find_header(head: Sequence[Line]) -> Header | None:
+    """The header among a file's first lines, if it is a table of more than one column.
+
+    A title can look like a header, so the last one above the first deal counts.
+    """
+    header = None
+    for index, (number, line) in enumerate(head):
+        below = [text for _, text in head[index + 1 :] if words_of(without_comment(text))]
+        found = (_header(number, line, delimiter, below) for delimiter in DELIMITERS + " ")
+        if candidate := next(filter(None, found), None):
+            header = candidate
+        elif is_deal_text(without_comment(line)) or (header and _has_deal(header, line)):
+            break
+    return header
+
+
+def _has_deal(header: Header, line: str) -> bool:
+    cells = cells_of(without_comment(line), header.delimiter)
+    return any(map(is_deal_text, cells[header.columns[0] :][:1]))
+
+
+def _header(number: int, line: str, delimiter: str, below: list[str]) -> Header | None:
+    # NumPy writes its header as a comment, and a column of row numbers may be named #.
+    names = _names(cells_of(line.removeprefix("# "), delimiter))
+    if names in _NAMELESS and below and cells_of(below[0], delimiter)[:1] != [""]:
+        names = ["", "deal"]
+    if not _deal_columns(names):
+        return None
+    rows = [cells_of(without_comment(text), delimiter) for text in below]
+    widths = {len(row) for row in rows}
+    if widths == {len(names) + 1} and _are_labelled(below, rows):
+        names = ["", *names]  # R's write.table and pandas' to_string leave row labels unnamed.
+    # Prose has spaces too, and comments have commas, so here the rows must bear the header out.
+    elif (delimiter == " " or is_comment(line)) and (
+        widths != {len(names)} or _DEAL_COLUMN.fullmatch(" ".join(names)) or "deal" not in names
+    ):
+        return None
+    return Header(number, delimiter, names, _deal_columns(names)) if len(names) > 1 else None
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [" ".join(cell.lower().split()) for cell in cells]
+
+
+def _deal_columns(names: list[str]) -> list[int]:
+    exact = [column for column, name in enumerate(names) if name == "deal"]
+    return exact or [column for column, name in enumerate(names) if _DEAL_COLUMN.fullmatch(name)]
+
+
+def _are_labelled(lines: list[str], rows: list[list[str]]) -> bool:
+    are_quoted = all(line.startswith('"') for line in lines)
+    are_counted = len(rows) > 1 and counts_rows([row[0] for row in rows])
+    # In "1,234" and "2,345" under a lone name, the first cells could be thousands.
+    are_thousands = all(re.fullmatch(r"[1-9]\d?[, ]\d{3}\s*", line) for line in lines)
+    return all(row[-1] for row in rows) and (are_quoted or are_counted) and not are_thousands
+
+
+def table_deals(
+    variant: Variant, path: PathLike, header: Header, lines: Iterable[Line]
+) -> Iterator[DealId]:
+    """The deals in a table, given its header and all the file's lines.
+
+    Raises:
+        InputError: A row has no deal, or does not fit the header. The message names the line.
+    """
+    if len(header.columns) > 1:
+        with at_line(path, header.line):
+            raise InputError("more than one column could hold the deals; name only one 'deal'")
+    texts = (text.strip(" \n") + "\n" for number, text in lines if number > header.line)
+    rows = csv.reader(texts, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    while True:
+        with at_line(path, header.line + rows.line_num + 1):
+            try:
+                row = next(rows, None)
+            except csv.Error as error:
+                raise InputError(f"cannot read this row of the table ({error})") from None
+            if row is None:
+                return
+            if not _is_filler(header, row):
+                yield from parse_deals(variant, _deal_cell(header, row), doubtful_marks=", ")
+
+
+def _is_filler(header: Header, row: list[str]) -> bool:
+    """Whether a row is empty, a ruled line, a comment, or the header again."""
+    text = " ".join(row)
+    if not text.strip(" \t\N{NO-BREAK SPACE}-=:+") or _names(row) == header.names:
+        return True
+    if not row[0] or without_comment(row[0]).strip():
+        return False
+    if len(row) == len(header.names) and is_deal_text(row[header.columns[0]]):
+        raise InputError(f"{quote(row[0])} may start a comment or a row: remove the row, or its #")
+    return True
+
+
+def _deal_cell(header: Header, row: list[str]) -> str:
+    [column], width = header.columns, len(header.names)
+    if without_comment(" ".join(row[width:])).strip():
+        raise InputError(f"this row has {len(row)} cells, and the header has {width}")
+    if len(row) <= column:
+        raise InputError(f"this row ends before the column {quote(header.names[column])}")
+    cell = without_comment(row[column])
+    if not words_of(cell):
+        raise InputError(f"this row has no deal in the column {quote(header.names[column])}")
+    if len(words_of(cell)) > 1 and is_deal_text(cell):
+        raise InputError(f"{quote(cell)} is ambiguous: a cell holds one deal, with no separator")
+    return cell
