@@ -10,10 +10,10 @@ from solitaire_gym.agents.search.shortening import shorten
 from solitaire_gym.agents.solver.beam import Beam, OutOfMemory
 from solitaire_gym.agents.solver.limits import Budget, Limits, OutOfBudget
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.envs.engine.game import Game, tables_of
-from solitaire_gym.envs.engine.moves import Move, to_move
+from solitaire_gym.envs.engine.game import Game, tables_of, unpacked_moves
+from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import SPIDER, Variant, find_variant
+from solitaire_gym.envs.engine.variants import Variant, find_variant
 from solitaire_gym.envs.runtime.options import STEP_LIMIT
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
@@ -62,7 +62,7 @@ def solve(
     warm_up(variant.name)
     budget = Budget(limits)
     verdict, line = ("winnable", []) if game.won else _widen(tables_of(game), variant, budget)
-    moves = tuple(to_move(move, variant.family == SPIDER) for move in line)
+    moves = unpacked_moves(game, line)
     return Solution(verdict, moves, budget.nodes, time.perf_counter() - budget.started)
 
 

@@ -152,10 +152,16 @@ def removed_runs(game: Game) -> list[str]:
     return [suit for suit, count in zip(SUITS, counts, strict=True) for _ in range(count)]
 
 
+def unpacked_moves(game: Game, line: list[int]) -> tuple[Move, ...]:
+    """The Moves that packed moves stand for in this game."""
+    counted = bool(game._tables["family"][0] == SPIDER)
+    return tuple(to_move(packed, counted) for packed in line)
+
+
 def packed_moves(game: Game) -> dict[Move, int]:
     """Each legal move, with its packed form."""
-    counted = bool(game._tables["family"][0] == SPIDER)
-    return {to_move(packed, counted): packed for packed in _legal(game._tables).tolist()}
+    legal = _legal(game._tables).tolist()
+    return dict(zip(unpacked_moves(game, legal), legal, strict=True))
 
 
 def _legal(tables: Array) -> Array:

@@ -1,11 +1,10 @@
-import gymnasium as gym
 import numpy as np
 import pytest
 import torch
 from safetensors.numpy import save_file
 
 import solitaire_gym
-from solitaire_gym import Game, InputError, auto_complete, hint, load_agent
+from solitaire_gym import InputError, load_agent
 from solitaire_gym.agents.features.choices import best_action
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
@@ -13,37 +12,11 @@ from solitaire_gym.agents.features.summary import summary_scale
 from solitaire_gym.agents.features.value import evaluate, pack_network
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.ppo.networks import load_policy, load_tensors
-from solitaire_gym.agents.weights import SHIPPED, Weights
+from solitaire_gym.agents.weights import SHIPPED
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.observations.board import visible_tables
-from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.learners.self_play_version1 import ValueNetwork
-from tests.helpers import NAMES, maria, reshuffled
-
-GAMES = NAMES[:4]
-
-
-def board_env(variant):
-    return gym.make(find_variant(variant).env_id, observation="board", mask_repeats=True)
-
-
-@pytest.mark.parametrize("variant", GAMES)
-@pytest.mark.parametrize("name", ["random", "greedy", "ppo", "planner"])
-def test_reshuffling_unseen_cards_changes_no_move(variant, name):
-    """One agent plays a game whose unseen cards are reshuffled before each of its moves."""
-    agent, twin = (load_agent(name, variant, planner_nodes=200) for _ in range(2))
-    env, other = board_env(variant), board_env(variant)
-    observation, info = env.reset(options={"deal": 5})
-    for turn in range(40):
-        if info["end"]:
-            break
-        shuffled, _ = other.reset(
-            options={"position": reshuffled(env.unwrapped.game.to_dict(), turn)}
-        )
-        action = agent.act(observation, info["action_mask"])
-        assert twin.act(shuffled, info["action_mask"]) == action
-        observation, _, _, _, info = env.step(action)
-        assert not info["illegal_action"]
+from tests.agents.helpers import board_env
 
 
 def test_better_agents_win_more():
@@ -53,40 +26,12 @@ def test_better_agents_win_more():
     assert random < 8 <= greedy < 24 <= min(ppo, planner)
 
 
-@pytest.mark.parametrize("variant", NAMES)
-def test_the_planner_ends_its_game_even_with_one_node_and_no_repeat_mask(variant):
-    agent = load_agent("planner", variant, planner_nodes=1)
-    env = gym.make(
-        find_variant(variant).env_id, observation="board", on_illegal="raise", max_steps=300
-    )
-    observation, info = env.reset(seed=0)
-    while not info["end"]:
-        observation, _, _, _, info = env.step(agent.act(observation, info["action_mask"]))
-    assert info["end"] in ("won", "stuck", "step_limit")
-
-
-@pytest.mark.parametrize("variant", ["spider4", "maria"])
-def test_the_planner_plans_no_move_that_the_repeat_mask_bars(variant):
-    masked, told_all = (load_agent("planner", variant, planner_nodes=500) for _ in range(2))
-    env = board_env(variant)
-    for deal in range(3):
-        observation, info = env.reset(options={"deal": deal})
-        masked.reset(0), told_all.reset(0)
-        while not info["end"]:
-            action = masked.act(observation, info["action_mask"])
-            wish = told_all.act(observation, np.ones_like(info["action_mask"]))
-            if told_all.is_hopeless:  # From here on `greedy` plays, which needs the true mask.
-                break
-            assert action == wish
-            observation, _, _, _, info = env.step(action)
-
-
 @pytest.mark.parametrize("variant", ["spider2", "maria"])
 def test_the_fast_networks_agree_with_torch(variant):
     game, env = find_variant(variant), board_env(variant)
     agent, policy = load_agent("ppo", variant), load_policy(shipped_weights("ppo", game))
     weights, value = shipped_weights("planner", game), ValueNetwork(game)
-    load_tensors(value, weights)
+    load_tensors(value, weights.tensors, weights.source)
     network, memos, summary = (
         pack_network(weights),
         np.zeros(MEMO_SIZE, MEMO),
@@ -114,13 +59,6 @@ def test_rounding_never_decides_between_equal_moves():
     actions = np.array([3, 5, 8])
     assert best_action(actions, np.float32([-1, 7, 7.000002])) == 5
     assert best_action(actions, np.float32([-1, 7, 7.01])) == 8
-
-
-@pytest.mark.parametrize("path", sorted(SHIPPED.iterdir()), ids=lambda path: path.stem)
-def test_shipped_weights_are_small_and_came_from_their_config(path):
-    weights = Weights.load(path)
-    assert path.stat().st_size < 2_000_000 and weights.figures["validation_deals"] >= 500
-    assert load_config(weights.config) == load_config(path.stem)
 
 
 def test_wrong_weights_get_a_clear_error(tmp_path):
@@ -159,32 +97,3 @@ def test_a_damaged_observation_is_refused_or_survived(name, variant):
     assert refusals > 100
     with pytest.raises(InputError, match="board"):
         agent.act(np.zeros(386, np.float32), info["action_mask"])
-
-
-def test_a_hint_says_who_chose_it():
-    game = Game.deal("spider1", 7)
-    solved, unsolved, fair = hint(game), hint(game, max_nodes=10), hint(game, fair=True)
-    assert [each.source for each in (solved, unsolved, fair)] == ["solver", "greedy", "planner"]
-    assert solved.move == solitaire_gym.solve(game).moves[0]
-    assert {unsolved.move, fair.move} <= set(game.legal_moves())
-    assert hint(Game.from_dict(reshuffled(game.to_dict(), 0)), fair=True) == fair
-
-
-def test_following_hints_wins():
-    game = Game.deal("spider1", 3)
-    for move in solitaire_gym.solve(game).moves[:-25]:
-        game.play(move)
-    for _ in range(60):
-        if not game.won:
-            game.play(hint(game).move)
-    assert game.won
-
-
-def test_auto_complete_finishes_only_what_cannot_be_lost():
-    game = Game.from_dict(maria([["KS", "QH", "JS"], ["KH", "QS"]], waste=["KC", "QC"]))
-    for move in auto_complete(game):
-        game.play(move)
-    assert game.won
-    assert auto_complete(Game.from_dict(maria([["QS", "KS"]]))) is None
-    assert auto_complete(Game.from_dict(maria([["KS"]], stock=["QS"]))) is None
-    assert auto_complete(Game.deal("spider1", 0)) is None

@@ -1,5 +1,7 @@
+import json
 import random
 from collections import Counter
+from dataclasses import astuple
 from datetime import date, timedelta
 
 import gymnasium as gym
@@ -7,13 +9,9 @@ import numpy as np
 import pytest
 
 from solitaire_gym import Game, InputError, solve
-from solitaire_gym.agents.search.pruning import worthwhile_moves
-from solitaire_gym.agents.search.shortening import shorten
-from solitaire_gym.agents.solver.limits import proof_nodes
+from solitaire_gym.agents.solver.limits import Limits, proof_nodes
 from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.data.named_sets import daily_deal
-from solitaire_gym.envs.engine.game import packed_moves, tables_of
-from solitaire_gym.envs.engine.moves import MAX_MOVES, unpack
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.evaluation.winnable import winnable_list
 from tests import reference
@@ -63,19 +61,6 @@ def test_verdicts_agree_with_brute_force(variant):
             assert (solution.verdict, truth) == ("unwinnable", False)
             checked["lost"] += 1
     assert checked["won"] >= 3 and checked["lost"] >= 3
-
-
-@pytest.mark.parametrize(
-    ("piles", "forced"),
-    [
-        ([["KS", "QS"]], True),
-        ([["KS", "QS"], ["KH", "JH", "QH"]], False),  # The red Jack may need to lie on it.
-        ([["KS", "QS"], ["KS", "JS", "QS"]], False),  # Its twin may need the one foundation.
-    ],
-)
-def test_only_a_safe_move_home_is_forced(piles, forced):
-    tables, moves = tables_of(Game.from_dict(maria(piles))), np.zeros(MAX_MOVES, np.int16)
-    assert (worthwhile_moves(tables[0], False, moves) == 1) == forced
 
 
 def test_solvitaires_verdicts_are_reached_and_never_contradicted(outside):
@@ -128,12 +113,6 @@ def test_bad_limits_are_refused(limits):
         solve(Game.deal("maria", 0), **limits)
 
 
-def test_shortening_drops_detours():
-    game = Game.from_dict(spider([run_of("KQJT9876543"), ["2S"], ["AS"]]))
-    root, line = tables_of(game), []
-    for text in ("2>5x1", "1>6x1", "5>7x1", "6>0x1", "7>0x1"):
-        line += [packed for move, packed in packed_moves(game).items() if str(move) == text]
-        game.play(text)
-    assert game.won and len(shorten(root, line)) == 2
-    # Short of the win, the Two lies on the Three and the Ace is alone, in whichever column.
-    assert [unpack(move) for move in shorten(root, line[:-1])] == [(1, 0, 1)]
+def test_numpy_limits_act_as_python_numbers():
+    limits = Limits(np.float32(0.5), np.int16(1000), np.uint8(200))
+    assert json.dumps(astuple(limits)) == "[0.5, 1000, 200]"

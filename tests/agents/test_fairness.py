@@ -1,0 +1,96 @@
+"""Two games that differ only in cards not yet seen must get the same moves from a fair agent.
+
+The games go through `evaluate`, so that all the ways from the cards to the agent are covered.
+"""
+
+import zlib
+from functools import partial
+
+import numpy as np
+import pytest
+
+from solitaire_gym import Game, hint
+from solitaire_gym.agents.registry import AGENTS
+from solitaire_gym.envs.data.deal_sets import read_deals
+from solitaire_gym.envs.engine.variants import VARIANTS
+from solitaire_gym.envs.single import SolitaireEnv
+from tests.agents.helpers import records_of
+from tests.helpers import NAMES, after_random_moves, reshuffled
+
+SETTINGS = {"limits": {"max_nodes": 200_000}, "planner_nodes": {"planner_nodes": 20}}
+MOVES_BEFORE_THE_SHUFFLE = (5, 20, 45)
+
+
+class Spy:
+    """Lets every bit that it is given decide its moves, so that any leak changes them."""
+
+    def __init__(self, observation):
+        self.observation = observation
+
+    def reset(self, seed):
+        self.state = seed
+
+    def act(self, observation, mask):
+        self.state = zlib.crc32(observation.tobytes() + mask.tobytes(), self.state)
+        return int(np.random.default_rng(self.state).choice(np.flatnonzero(mask)))
+
+
+def twin(start, moves):
+    """The same start, but for the cards that are still unseen after these moves."""
+    game = Game.from_dict(start)
+    for move in moves:
+        game.play(move)
+    later = reshuffled(game.to_dict(), len(moves))
+    piles = zip(start["tableau"], later["tableau"], later["face_down"], strict=True)
+    dealt = len(start["stock"]) - len(later["stock"])
+    return start | {
+        "tableau": [new[:hidden] + old[hidden:] for old, new, hidden in piles],
+        "stock": start["stock"][:dealt] + later["stock"],
+    }
+
+
+def ignores_unseen_cards(folder, variant, agent, **settings):
+    play = partial(records_of, folder, variant.name, agent, **settings)
+    start = Game.deal(variant.name, read_deals(variant, "winnable:1")[0]).to_dict()
+    [moves] = (record["moves"] for record in play([start]))
+    counts = [min(count, len(moves) - 1) for count in MOVES_BEFORE_THE_SHUFFLE]
+    twins = [twin(start, moves[:count]) for count in counts]
+    assert twins[0] != start
+    return all(
+        record["moves"][: count + 1] == moves[: count + 1]
+        for count, record in zip(counts, play(twins), strict=True)
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("row", AGENTS.values(), ids=AGENTS)
+def test_just_the_agents_listed_as_fair_ignore_unseen_cards(row, tmp_path):
+    for variant in filter(row.plays, VARIANTS):
+        settings = SETTINGS.get(row.setting, {})
+        assert ignores_unseen_cards(tmp_path, variant, row.name, **settings) == row.fair, variant
+
+
+@pytest.mark.parametrize("observation", ["flat", "board"])
+@pytest.mark.parametrize("variant", VARIANTS, ids=NAMES)
+def test_nothing_that_an_agent_is_given_depends_on_an_unseen_card(variant, observation, tmp_path):
+    assert ignores_unseen_cards(tmp_path, variant, Spy(observation))
+
+
+@pytest.mark.parametrize("observation", ["flat", "board"])
+def test_a_leak_would_be_caught(observation, tmp_path, monkeypatch):
+    honest = SolitaireEnv.__init__
+
+    def leaking(env, *arguments, **options):
+        honest(env, *arguments, **options | {"reveal": True})
+
+    monkeypatch.setattr(SolitaireEnv, "__init__", leaking)
+    assert not ignores_unseen_cards(tmp_path, VARIANTS[0], Spy(observation))
+
+
+@pytest.mark.parametrize("variant", NAMES)
+def test_a_fair_hint_ignores_unseen_cards(variant):
+    for deal in range(4):
+        position = after_random_moves(variant, deal, 8).to_dict()
+        games = map(Game.from_dict, [position, reshuffled(position, deal)])
+        first, second = (hint(game, fair=True) for game in games)
+        assert first == second
