@@ -37,6 +37,7 @@ nav:
       - maria.md
       - envs.md
   - Agents:
+      - agents.md
       - training.md
       - evaluating.md
       - solver.md

@@ -1,4 +1,4 @@
-"""What the page can ask. The server keeps no state: each request carries its whole game."""
+"""What the page can ask. Each request carries its whole game."""
 
 import json
 import secrets
@@ -10,8 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from solitaire_gym.agents.hints import auto_complete, hint
 from solitaire_gym.agents.loading import make_agent
 from solitaire_gym.agents.ppo.agent import MoveScorerAgent
+from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.agents.solver.limits import Limits
-from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.errors import InputError, unknown
 from solitaire_gym.common.reading import decode_json
 from solitaire_gym.envs.data.named_sets import daily_deal, named_deals
 from solitaire_gym.envs.data.records import checked_record, make_record
@@ -19,7 +20,7 @@ from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
 from solitaire_gym.envs.engine.game import Game, removed_runs
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
 from solitaire_gym.envs.translation import legal_actions
 from solitaire_gym.evaluation.games import Player
 
@@ -33,17 +34,21 @@ class _Request(BaseModel):
 
 
 class DealRequest(_Request):
+    """A new game. `number` counts only for the kind "numbered"."""
+
     variant: str
     kind: Literal["random", "numbered", "winnable", "daily"]
     number: str = ""
 
 
 class RecordRequest(_Request):
+    """One record from a file that the player opened."""
+
     text: str
 
 
 class GameRequest(_Request):
-    """Deal numbers travel as text, because JavaScript would round them."""
+    """A game so far. Deal numbers travel as text, because JavaScript would round them."""
 
     variant: str
     deal: str | None = None
@@ -51,11 +56,13 @@ class GameRequest(_Request):
     moves: Annotated[list[str], Field(max_length=MAX_MOVES)] = []
 
     def start(self) -> Game:
+        """The game before its first move."""
         if self.position is not None:
             return Game.from_dict(self.position)
         return Game.deal(self.variant, self.deal or "")
 
     def game(self) -> Game:
+        """The game after its moves."""
         game = self.start()
         for move in self.moves:
             game.play(move)
@@ -63,14 +70,38 @@ class GameRequest(_Request):
 
 
 class HintRequest(GameRequest):
+    """A game, and which kind of hint is wanted."""
+
     fair: bool
 
 
 class AgentRequest(GameRequest):
-    agent: Literal["random", "greedy", "ppo", "planner", "solver"]
+    """A game, and the name of the built-in agent that is to finish it."""
+
+    agent: str
+
+
+def menus(request: _Request) -> dict[str, Any]:
+    """Every variant, with the agents that can play it. Trained agents come first."""
+    rows = sorted(AGENTS.values(), key=lambda row: not row.weights)
+    return {
+        "variants": [
+            {
+                "name": variant.name,
+                "title": variant.title,
+                "agents": [
+                    {"name": row.name, "title": row.title + ("" if row.fair else " (sees all)")}
+                    for row in rows
+                    if row.plays(variant)
+                ],
+            }
+            for variant in VARIANTS
+        ]
+    }
 
 
 def new_deal(request: DealRequest) -> dict[str, Any]:
+    """A game with no moves yet, in the form of a `GameRequest`."""
     variant = find_variant(request.variant)
     draw: dict[str, Callable[[], object]] = {
         "random": lambda: secrets.randbelow(FIRST_RANDOM_DEAL),
@@ -113,12 +144,15 @@ def view(request: GameRequest) -> dict[str, Any]:
 
 
 def give_hint(request: HintRequest) -> dict[str, Any]:
+    """The move that `hint` suggests, and its reason."""
     advice = hint(request.game(), fair=request.fair)
     return {"move": _described(advice.move), "reason": advice.reason}
 
 
 def hand_over(request: AgentRequest) -> dict[str, Any]:
     """The agent plays the game out as it would in `evaluate`; the page shows it move by move."""
+    if request.agent not in AGENTS:  # A request must never name a path or a module.
+        raise unknown("agent", request.agent, AGENTS)
     game = request.game()
     agent = make_agent(request.agent, find_variant(game.variant), SOLVER_LIMITS, None)
     player, outputs = Player(agent, game.variant), list[dict[str, Any]]()
@@ -138,6 +172,7 @@ def hand_over(request: AgentRequest) -> dict[str, Any]:
 
 
 def open_record(request: RecordRequest) -> dict[str, Any]:
+    """A record's game, in the form of a `GameRequest`."""
     values = decode_json("the record", 1, request.text)
     if len(values) != 1:
         raise InputError("send one record at a time")
@@ -153,6 +188,7 @@ def open_record(request: RecordRequest) -> dict[str, Any]:
 
 
 def save_record(request: GameRequest) -> dict[str, Any]:
+    """The text of a records file that holds this game."""
     deal = None if request.position is not None else parse_deal_id(request.deal)
     record = make_record(request.start(), deal, "page", request.moves, request.game().won, 0.0)
     return {"text": f"{json.dumps(record)}\n"}
@@ -168,12 +204,15 @@ def _described(move: Move) -> dict[str, Any]:
 
 
 class Endpoint(NamedTuple):
+    """A route under /api/. One that `thinks` may take seconds, and waits for its turn."""
+
     request: type[BaseModel]
     answer: Callable[[Any], dict[str, Any]]
     thinks: bool = False
 
 
 ENDPOINTS = {
+    "menus": Endpoint(_Request, menus),
     "deal": Endpoint(DealRequest, new_deal),
     "view": Endpoint(GameRequest, view),
     "hint": Endpoint(HintRequest, give_hint, thinks=True),

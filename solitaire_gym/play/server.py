@@ -1,5 +1,6 @@
 """The local server: loopback only, and deaf to other sites' pages."""
 
+import mimetypes
 import socket
 import threading
 import webbrowser
@@ -25,6 +26,7 @@ from solitaire_gym.play.api import ENDPOINTS, GameRequest, view
 HOST = "127.0.0.1"
 MAX_REQUEST_BYTES = 256 * 1024
 _MAX_WAITING = 3
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -33,6 +35,11 @@ _HEADERS = {
 
 
 def make_app(port: int) -> Starlette:
+    """The page and its routes, for a server on this port of the loopback address."""
+    # The system's own table may say otherwise, as Windows' often does of ".js", and a browser
+    # refuses a script or a style sheet of the wrong type.
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
     # One search at a time, on a thread of its own, so that moves are answered meanwhile.
     thinker = anyio.CapacityLimiter(1)
@@ -77,6 +84,16 @@ def make_app(port: int) -> Starlette:
 
 
 def serve(variant: str, port: int, browser: bool) -> None:
+    """Serve the page until Ctrl-C.
+
+    Args:
+        variant: The game that the page opens with.
+        port: The port to listen on, or 0 for any free one.
+        browser: Whether to open the page in the default browser.
+
+    Raises:
+        InputError: If the variant is unknown or the port is taken.
+    """
     name = find_variant(variant).name
     try:
         listener = socket.create_server((HOST, port))

@@ -31,7 +31,7 @@ def test_the_fast_networks_agree_with_torch(variant):
     game, env = find_variant(variant), board_env(variant)
     agent, policy = load_agent("ppo", variant), load_policy(shipped_weights("ppo", game))
     weights, value = shipped_weights("planner", game), ValueNetwork(game)
-    load_tensors(value, weights.tensors, weights.source)
+    load_tensors(value, weights.tensors)
     network, memos, summary = (
         pack_network(weights),
         np.zeros(MEMO_SIZE, MEMO),

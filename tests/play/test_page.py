@@ -122,6 +122,14 @@ def test_hints(page):
         expect(page.locator(".hinted").first).to_be_visible()
 
 
+def test_only_agents_that_play_the_variant_are_offered(page):
+    expect(page.locator("#agent")).to_have_value("ppo")
+    page.select_option("#agent", "greedy")
+    start(page, "streets", "random")
+    expect(page.locator('#agent option[value="ppo"]')).to_have_count(0)
+    expect(page.locator("#agent")).to_have_value("greedy")
+
+
 def test_auto_complete_and_its_setting(page):
     position = maria([["KS", "QS"], ["KH", "QH"]], stock=["JS"])
     page.uncheck("#auto-complete")

@@ -1,13 +1,16 @@
 import json
+import mimetypes
 import threading
 
 import pytest
 from starlette.testclient import TestClient
 
 from solitaire_gym import Game
+from solitaire_gym.agents import known_lines
+from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.play import api
 from solitaire_gym.play.server import make_app
-from tests.helpers import maria, reshuffled
+from tests.helpers import NAMES, maria, reshuffled
 
 GAME = {"variant": "spider4", "deal": "7"}
 
@@ -96,3 +99,34 @@ def test_moves_are_answered_during_a_hint(client, monkeypatch):
     assert client.post("/api/view", json=GAME).status_code == 200 and asker.is_alive()
     released.set()
     asker.join()
+
+
+def test_the_pages_files_keep_their_types_whatever_the_system_says(monkeypatch):
+    mimetypes.init()
+    for suffix in (".js", ".css", ".html"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
+    client = TestClient(make_app(8765), base_url="http://127.0.0.1:8765")
+    for path, kind in {"/main.js": "javascript", "/page.css": "css", "/": "html"}.items():
+        assert client.get(path).headers["content-type"].startswith(f"text/{kind}")
+
+
+def test_the_menus_come_from_the_tables(client):
+    variants = client.post("/api/menus", json={}).json()["variants"]
+    assert [variant["name"] for variant in variants] == NAMES
+    offered = {v["name"]: {a["name"]: a["title"] for a in v["agents"]} for v in variants}
+    assert set(offered["spider1"]) == set(AGENTS) and "ppo" not in offered["streets"]
+    assert offered["maria"]["solver"] == "Solver (sees all)"
+
+
+@pytest.mark.slow
+def test_following_the_pages_hints_wins(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(known_lines, "FILE", tmp_path / "lines.sqlite")
+    game, request = Game.deal("spider2", 3000003), {"variant": "spider2", "deal": "3000003"}
+    moves = [str(game.legal_moves()[0])]
+    game.play(moves[0])
+    while not game.won and len(moves) < 400:
+        answer = client.post("/api/hint", json=request | {"moves": moves, "fair": False}).json()
+        moves.append(answer["move"]["text"])
+        game.play(moves[-1])
+    assert game.won

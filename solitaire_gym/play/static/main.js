@@ -3,6 +3,7 @@ import { ask } from "./api.js";
 import { $, element } from "./dom.js";
 import { Game } from "./game.js";
 import { Hand } from "./hand.js";
+import { findVariant, loadMenus, offerAgents } from "./menus.js";
 import { download, readRecords } from "./records.js";
 import { cardsAt, drawTable, mark } from "./table.js";
 
@@ -70,8 +71,8 @@ function draw() {
   if (!view) return;
   drawTable(table, view);
   hand.reset();
-  const variant = [...$("variant").options].find((option) => option.value === start.variant);
-  $("title").textContent = `${variant.text} · ${start.deal ? `deal ${start.deal}` : "position"}`;
+  offerAgents(start.variant);
+  $("title").textContent = `${findVariant(start.variant).title} · ${start.deal ? `deal ${start.deal}` : "position"}`;
   $("score").textContent = view.score;
   $("count").textContent = shown;
   Object.assign($("timeline"), { max: moves.length, value: shown });
@@ -80,11 +81,11 @@ function draw() {
   $("ending").hidden = !view.won && !view.stuck;
   $("ending").textContent = view.won ? `Won in ${shown} moves!` : "Stuck: no move can help.";
   for (const id of ["hint", "fair-hint", "watch", "step"]) $(id).disabled = view.won || view.stuck;
-  drawOpinion(script?.steps[0]);
+  drawPolicy(script?.steps[0]);
 }
 
-function drawOpinion(step) {
-  $("opinion").hidden = !step?.odds;
+function drawPolicy(step) {
+  $("policy").hidden = !step?.odds;
   if (!step?.odds) return;
   $("value").textContent = step.value.toFixed(2);
   const rows = step.odds.map(([move, chance]) => {
@@ -95,7 +96,7 @@ function drawOpinion(step) {
 }
 
 /** Ask a slow question without holding up the game. Null if the game has moved on meanwhile. */
-async function ponder(name, extra) {
+async function askSlowly(name, extra) {
   await queue;
   const askedIn = game.view;
   say("Thinking…");
@@ -111,7 +112,7 @@ async function ponder(name, extra) {
 }
 
 async function showHint(fair) {
-  const answer = await ponder("hint", { fair });
+  const answer = await askSlowly("hint", { fair });
   if (!answer) return;
   const { text, source, target, count } = answer.move;
   const ends = text === "deal" ? [["stock", 1]] : [[source, count], [target, 1]];
@@ -120,7 +121,7 @@ async function showHint(fair) {
 }
 
 async function handOver() {
-  script ??= await ponder("agent", { agent: $("agent").value });
+  script ??= await askSlowly("agent", { agent: $("agent").value });
   return script !== null;
 }
 
@@ -224,9 +225,10 @@ addEventListener("keydown", (event) => {
 addEventListener("resize", draw);
 
 change(async () => {
+  await loadMenus();
   const saved = Game.saved();
   const wanted = new URLSearchParams(location.search).get("variant") ?? saved?.start?.variant;
-  if ([...$("variant").options].some((option) => option.value === wanted)) $("variant").value = wanted;
+  if (findVariant(wanted)) $("variant").value = wanted;
   if (saved?.start?.variant === $("variant").value) {
     await game.set(saved.start, saved.moves, saved.shown).catch(newGame);
   } else {
