@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
 import torch
 import typer
 from matplotlib.figure import Figure
@@ -16,8 +17,11 @@ from matplotlib.ticker import PercentFormatter
 from sb3_contrib import MaskablePPO
 
 import solitaire_gym
+from solitaire_gym.common.overwriting import check_outputs
+from solitaire_gym.common.writing import atomic_file, write_file
 from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.evaluation.jobs import PlayJob
 from solitaire_gym.evaluation.reports.tables import percent
 from solitaire_gym.evaluation.statistics import rate
 from solitaire_gym.training.config.loading import load_config
@@ -29,10 +33,11 @@ app = typer.Typer(help=__doc__)
 @app.command()
 def quickstart(curve: Path, seed: int = 0) -> None:
     """Train and test `quickstart`, and write its curve as CSV."""
+    check_outputs([curve])
     with tempfile.TemporaryDirectory() as scratch:
         run = solitaire_gym.train("quickstart", scratch, overrides={"seed": seed}, progress=False)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        curve.write_text((run / "progress.csv").read_text())
+        write_file(curve, (run / "progress.csv").read_text())
         wins = solitaire_gym.evaluate("spider1", {"run": run}, "test:2000")["agents"]["run"]["wins"]
     rows = _rows(curve)
     steps, seconds = rows[-1]["steps"], rows[-1]["seconds"]
@@ -46,6 +51,7 @@ def quickstart(curve: Path, seed: int = 0) -> None:
 @app.command()
 def stock(curve: Path, steps: int = 1_000_000) -> None:
     """Train MaskablePPO with its defaults, test it with sampled actions, and write its curve."""
+    check_outputs([curve])
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # Faster, and no different.
     env = gym.make("Spider1Suit-v0")
@@ -54,16 +60,11 @@ def stock(curve: Path, steps: int = 1_000_000) -> None:
         model.learn(10 * model.n_steps, reset_num_timesteps=False)
         won = sum(model.ep_success_buffer) / max(len(model.ep_success_buffer), 1)
         lines.append(f"{model.num_timesteps},{time.process_time() - started:.1f},{won}\n")
-        curve.write_text("".join(["steps,seconds,win_rate\n", *lines]))
-    deals, wins = read_deals(find_variant("spider1"), "test:1000"), 0
-    envs = gym.make_vec("Spider1Suit-v0", len(deals))
-    observations, info = envs.reset(options={"deal": deals})
-    playing = info["end"] == ""
-    while playing.any():
-        actions, _ = model.predict(observations, action_masks=info["action_mask"])
-        observations, _, terminated, truncated, info = envs.step(actions)
-        wins += int((info["is_success"] & playing).sum())
-        playing &= ~(terminated | truncated)
+        write_file(curve, "".join(["steps,seconds,win_rate\n", *lines]))
+    variant = find_variant("spider1")
+    deals = read_deals(variant, "test:1000")
+    job = PlayJob(variant, "stock", _Sampling(model), mask_repeats=False)  # As it was trained.
+    wins = sum(record["won"] for record in job.play(deals))
     print(
         f"after {model.num_timesteps:,} steps: {percent(rate(wins, len(deals)))} of {len(deals):,}"
     )
@@ -72,6 +73,7 @@ def stock(curve: Path, steps: int = 1_000_000) -> None:
 @app.command()
 def plot(quickstart_curve: Path, stock_curve: Path, picture: Path) -> None:
     """Draw both curves against time."""
+    check_outputs([picture], [quickstart_curve, stock_curve])
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
     for label, path in (("quickstart", quickstart_curve), ("stock MaskablePPO", stock_curve)):
@@ -83,7 +85,8 @@ def plot(quickstart_curve: Path, stock_curve: Path, picture: Path) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)
     axes.legend(title="one-suit Spider")
-    figure.savefig(picture, dpi=100)
+    with atomic_file(picture) as file:
+        figure.savefig(file, format=picture.suffix[1:] or "png", dpi=100)
 
 
 @app.command()
@@ -109,6 +112,16 @@ def profile() -> None:
     parts["the rest: buffer, loss, optimiser"] = spent["learn"] - sum(parts.values())
     for name, seconds in parts.items():
         print(f"{name:36} {seconds / spent['learn']:.0%}")
+
+
+class _Sampling:
+    """An agent that draws its actions from a model's policy."""
+
+    def __init__(self, model: MaskablePPO) -> None:
+        self._model = model
+
+    def act(self, observation: np.ndarray, mask: np.ndarray) -> int:
+        return int(self._model.predict(observation, action_masks=mask)[0])
 
 
 def _rows(path: Path) -> list[dict[str, float]]:

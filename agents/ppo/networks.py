@@ -8,7 +8,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from solitaire_gym.agents.plugins import import_object
 from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
-from solitaire_gym.agents.weights import Tensors, Weights
+from solitaire_gym.agents.weights import Tensors, Weights, fitting
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.runtime.options import EnvOptions
 
@@ -27,12 +27,13 @@ def policy_recipe(
 
 
 def load_policy(weights: Weights) -> MaskableActorCriticPolicy:
+    """The torch policy that holds these weights. Raises `InputError` if they do not fit."""
     options = EnvOptions(weights.variant, weights.config["env"]["observation"])
     kind, arguments = policy_recipe(weights.config)
     spaces = options.observation_space(), options.action_space()
     with torch.random.fork_rng(devices=[]):  # Its first weights are drawn only to be replaced.
         policy = kind(*spaces, lambda _: 0.0, **arguments)
-    with weights.fitting():
+    with fitting(weights.source):
         load_tensors(policy, weights.tensors)
     return policy
 
@@ -43,6 +44,8 @@ def load_tensors(network: torch.nn.Module, tensors: Tensors) -> None:
         network.load_state_dict({name: torch.tensor(array) for name, array in tensors.items()})
     except RuntimeError as error:
         raise InputError(str(error).splitlines()[-1].strip()[:200]) from None
+    if not all(parameter.isfinite().all() for parameter in network.parameters()):
+        raise InputError("it holds numbers that are not finite")
 
 
 def tensors_of(network: torch.nn.Module) -> Tensors:

@@ -21,7 +21,7 @@ Deals = Annotated[
     str,
     typer.Option(
         help="7, 0-999, test, test:200, validation, winnable, daily, daily:2026-12-25, "
-        "pysol:1-100, or a file of deal numbers or of positions."
+        "pysol:1-100, a file of deal numbers or of positions, or - for standard input."
     ),
 ]
 Records = Annotated[Path | None, typer.Option(help="Write each game to this JSON Lines file.")]

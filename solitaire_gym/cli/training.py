@@ -20,19 +20,17 @@ def train(
 ) -> None:
     """Train an agent from a config."""
     from solitaire_gym.agents.weights import Weights
-    from solitaire_gym.training.config.loading import load_config, parse_overrides
-
-    overrides = parse_overrides(settings or [])
-    load_config(config, overrides)  # Report a bad config before torch takes seconds to load.
+    from solitaire_gym.training.config.loading import parse_overrides
     from solitaire_gym.training.runs.train import train
 
-    folder = train(config, out, overrides=overrides, resume=resume)
+    folder = train(config, out, overrides=parse_overrides(settings or []), resume=resume)
     best = Weights.load(folder).figures
-    print(
-        f"{folder}: the best weights won {best['validation_wins']:,} of "
-        f"{best['validation_deals']:,} validation deals, "
-        f"after {best['steps']:,} steps and {best['seconds']:.0f} s"
-    )
+    if "validation_wins" in best:
+        print(
+            f"{printable(folder)}: the best weights won {best['validation_wins']:,} of "
+            f"{best['validation_deals']:,} validation deals, "
+            f"after {best['steps']:,} steps and {best['seconds']:.0f} s"
+        )
 
 
 def export(

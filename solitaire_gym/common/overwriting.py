@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.reading import PathLike, read_lines
+from solitaire_gym.common.reading import STANDARD_INPUT, PathLike, read_lines
 from solitaire_gym.common.writing import check_writable, user_path
 
 CONFIG_FILE = "config.yaml"
@@ -83,7 +83,7 @@ def _files_in(inputs: Iterable[object]) -> Iterator[Path]:
     for each in inputs:
         if isinstance(each, str | os.PathLike):
             with suppress(OSError, InputError):  # The text is no path, such as a long deal list.
-                path = user_path(each)
+                path = user_path("/dev/stdin" if os.fspath(each) == STANDARD_INPUT else each)
                 files = [path / name for name in RUN_FILES] if path.is_dir() else [path]
                 yield from (file for file in files if file.is_file())
 

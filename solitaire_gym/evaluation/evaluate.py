@@ -102,7 +102,7 @@ class Evaluation:
             for name, agent in labelled.items()
         ]
         self._sees_all = {job.name: job.load() for job in self._jobs}
-        self.inputs = [*(deals if isinstance(deals, list | tuple) else [deals]), *labelled.values()]
+        self.inputs = [*self._deals.files, *labelled.values()]
         _warn_of_unused(self._jobs, limits, planner_nodes)
 
     def run(

@@ -54,7 +54,7 @@ def solve_deals(
     """
     job = SolveJob(find_variant(variant), Limits(seconds, max_nodes, megabytes))
     chosen, totals = read_deals(job.variant, deals), Totals()
-    check_outputs([], deals if isinstance(deals, list | tuple) else [deals], journal=records)
+    check_outputs([], chosen.files, journal=records)
     if resume and not records:
         raise InputError("resuming needs the records file of the run to resume")
     with ExitStack() as stack:

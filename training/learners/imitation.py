@@ -1,11 +1,14 @@
 """A policy learns to take the planner's actions, before PPO takes over."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.version1.agent import PlannerAgent
+from solitaire_gym.envs.data.deal_sets import Deal
 from solitaire_gym.envs.runtime.batch import Batch
 from solitaire_gym.envs.runtime.episodes import PLAYING
 from solitaire_gym.envs.runtime.options import EnvOptions
@@ -23,7 +26,15 @@ _NOT_OFFERED = -1e8
 
 
 class Imitator:
-    def __init__(self, config: Config, policy: MaskableActorCriticPolicy, seed: int) -> None:
+    """Watches the shipped planner play, and trains the policy on its actions."""
+
+    def __init__(
+        self,
+        config: Config,
+        policy: MaskableActorCriticPolicy,
+        seed: int,
+        deals: Sequence[Deal] | None,
+    ) -> None:
         self._settings, self._policy = config.imitation, policy
         self.optimizer = torch.optim.Adam(policy.parameters(), fused=True)
         self._random = np.random.default_rng(seed)
@@ -31,7 +42,7 @@ class Imitator:
         self._teacher, self._student = (
             Batch(
                 EnvOptions.of(
-                    config.variant, observation=observation, deals=config.deals, mask_repeats=True
+                    config.variant, observation=observation, deals=deals, mask_repeats=True
                 ),
                 1,
             )

@@ -4,7 +4,6 @@ from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
 from solitaire_gym.agents.weights import Tensors
-from solitaire_gym.common.errors import InputError
 from solitaire_gym.training.config.algorithms import ALGORITHMS
 from solitaire_gym.training.config.schema import Config
 
@@ -44,15 +43,6 @@ class Learner(Protocol):
 
     def learn(self, progress: float) -> Round:
         """Do one round, with the schedules at `progress`, from 0 to 1."""
-
-
-class DivergedError(InputError):
-    """The network's numbers are no longer finite."""
-
-    def __init__(self, *_: object) -> None:  # Unpickling passes the message back in.
-        super().__init__(
-            "training diverged, so lower the learning rate; the last checkpoint is unharmed"
-        )
 
 
 def make_learner(config: Config, seed: int) -> Learner:

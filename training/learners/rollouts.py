@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
 
 from solitaire_gym.agents.features.choices import MOVE_SIZE, Choices
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
+from solitaire_gym.agents.ppo.sb3_private import BufferWithOwnObservations
 from solitaire_gym.envs.engine.table import Array
 
 MAX_STEPS = 2**15
@@ -21,7 +21,7 @@ def keep_choices(model: MaskablePPO) -> None:
         model.rollout_buffer = _ChoicesBuffer(model, model.policy)
 
 
-class _ChoicesBuffer(MaskableRolloutBuffer):
+class _ChoicesBuffer(BufferWithOwnObservations):
     """Its minibatches hold `Choices` in place of observations."""
 
     def __init__(self, model: MaskablePPO, policy: MoveScorerPolicy) -> None:
@@ -54,11 +54,10 @@ class _ChoicesBuffer(MaskableRolloutBuffer):
         self._first_rows[:, self.pos] = start + counts.cumsum() - counts
         super().add(*args, **kwargs)
 
-    def _get_samples(self, samples: Array, env: Any = None) -> MaskableRolloutBufferSamples:  # type: ignore[override]
+    def observations_of(self, samples: Array) -> Choices:
         counts = self._counts.take(samples)
         positions = np.arange(len(samples)).repeat(counts)
         shifts = self._first_rows.take(samples) - (counts.cumsum() - counts)
         rows = np.arange(len(positions)) + shifts[positions]
         summaries = self._summaries.reshape(-1, SUMMARY_SIZE)[samples]
-        choices = Choices(summaries, self._moves.take(rows, 0), positions, self._offered[rows])
-        return super()._get_samples(samples, env)._replace(observations=choices)  # type: ignore[arg-type]
+        return Choices(summaries, self._moves.take(rows, 0), positions, self._offered[rows])

@@ -22,7 +22,7 @@ from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant, find_vari
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.learners.memory import ReplayMemory
 from solitaire_gym.training.learners.protocol import Round, between
-from solitaire_gym.training.learners.torch_support import load_moments, moments_of, torch_settings
+from solitaire_gym.training.learners.torch_support import TorchContext, load_moments, moments_of
 
 # Players' advice, in log-odds for each unit. A search guided by a random network learns slowly.
 _FIRST_GUESS = {
@@ -68,16 +68,17 @@ class PlannerLearner:
     """Its steps are moves played, as PPO's are."""
 
     def __init__(self, config: Config, seed: int) -> None:
-        self._config, self._settings = config, config.planner
+        self._settings = config.planner
         self._variant, self.planner_nodes = find_variant(config.variant), config.planner.nodes
         self._device, self._random = get_device(config.device), np.random.default_rng(seed)
         self._deals = None if config.deals is None else read_deals(self._variant, config.deals)
-        with torch_settings(config):
+        self._torch = TorchContext(config)
+        with self._torch():
             torch.manual_seed(seed)
             self._network = ValueNetwork(self._variant).to(self._device)
         self._optimizer = torch.optim.Adam(self._network.parameters(), fused=True)
         self._space = new_workspace(config.planner.nodes)
-        self._lessons = np.zeros(MAX_SAMPLES, SAMPLE)
+        self._samples = np.zeros(MAX_SAMPLES, SAMPLE)
         self._memory = ReplayMemory(config.planner.memory, SAMPLE)
 
     def network(self) -> Tensors:
@@ -99,15 +100,15 @@ class PlannerLearner:
         settings, network, before = self._settings, self._packed(), self._memory.added
         steps, wins = 0, []
         for _ in range(settings.games):
-            tables, lessons = self._play(network, self._next_deal())
-            self._memory.add(lessons)
+            tables, samples = self._play(network, self._next_deal())
+            self._memory.add(samples)
             steps += max(int(tables["moves"][0]), 1)
             wins.append(rules.is_won(tables[0]))
 
         rate = between(settings.learning_rate, settings.final_learning_rate, progress)
         self._optimizer.param_groups[0]["lr"] = rate
         updates = max(settings.reuse * (self._memory.added - before) // settings.batch_size, 1)
-        with torch_settings(self._config):
+        with self._torch():
             loss = sum(self._update() for _ in range(updates)) / updates
         return Round(steps, wins, {"value_loss": loss, "learning_rate": rate})
 
@@ -120,7 +121,7 @@ class PlannerLearner:
         return pack_network(Weights(self.network(), {"variant": self._variant.name}, {}))
 
     def _play(self, network: Array, deal: Deal) -> tuple[Array, Array]:
-        """The table at the end of a game, and the game's lessons."""
+        """The table at the end of a game, and the game's samples."""
         settings, tables = self._settings, start_table(self._variant, deal)
         tables["moves"] = 0  # The step limit counts from here.
         count = play_and_learn(
@@ -130,9 +131,9 @@ class PlannerLearner:
             self._space,
             settings.win_weight,
             settings.td_lambda,
-            self._lessons,
+            self._samples,
         )
-        return tables, self._lessons[:count]
+        return tables, self._samples[:count]
 
     def _update(self) -> float:
         batch = self._memory.sample(self._settings.batch_size, self._random)

@@ -10,6 +10,7 @@ from solitaire_gym.common.writing import atomic_file
 
 
 def draw_curve(history: Sequence[Mapping[str, float]], title: str, path: Path) -> None:
+    """Write a PNG of the win rates in training and in validation, against steps."""
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     for key, label, style in (

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from solitaire_gym.agents.ppo.networks import load_tensors
-from solitaire_gym.agents.weights import Weights
+from solitaire_gym.agents.weights import Weights, fitting
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.overwriting import check_outputs
 from solitaire_gym.common.reading import PathLike
@@ -34,7 +34,7 @@ def export(run: PathLike, path: PathLike) -> dict[str, Any]:
     # With a seed, making the model and later loading it would both seed the user's generators.
     with torch.random.fork_rng(devices=[]):
         model = build_model(config, seed=None)
-    with weights.fitting():
+    with fitting(weights.source):
         load_tensors(model.policy, weights.tensors)
     check_outputs([path], [run])  # By now the module of a user's own policy is loaded.
     with atomic_file(path) as file:

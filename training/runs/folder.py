@@ -3,113 +3,178 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import filelock
 
-from solitaire_gym.agents.weights import FORMAT, WEIGHTS_FILE, Tensors, Weights
-from solitaire_gym.common.errors import InputError
+from solitaire_gym.agents.weights import FORMAT, Weights
+from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.common.overwriting import (
+    ABOUT_FILE,
+    CHECKPOINT_FILE,
+    CONFIG_FILE,
+    CURVE_FILE,
+    LOCK_FILE,
+    PROGRESS_FILE,
+    RUN_FILES,
+    TENSORBOARD_FOLDER,
+    WEIGHTS_FILE,
+    is_among,
+)
 from solitaire_gym.common.versions import versions
-from solitaire_gym.common.writing import write_file
-from solitaire_gym.training.config.loading import config_text
+from solitaire_gym.common.writing import clear_partial_files, is_partial, write_file
+from solitaire_gym.training.config.loading import config_text, is_saved_config, load_config
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.learners.protocol import Learner
+from solitaire_gym.training.runs.checkpoint import Checkpoint
+from solitaire_gym.training.runs.curve import draw_curve
 
-CONFIG_FILE = "config.yaml"
-CHECKPOINT_FILE = "checkpoint.safetensors"
-_LOCK_FILE = ".lock"
-
-
-@dataclass
-class RunState:
-    """How far a run has come."""
-
-    steps: int = 0
-    seconds: float = 0.0
-    starts: int = 0
-    """How often the run has been started. Each start draws its own deals."""
-    best: dict[str, Any] = field(default_factory=dict)
-    """The figures of the best weights so far."""
-    history: list[dict[str, float]] = field(default_factory=list)
+_FREE_ON_RESUME = ("steps", "minutes", "device", "threads")
+_MADE_BY_TRAINING = (WEIGHTS_FILE, PROGRESS_FILE, CURVE_FILE, TENSORBOARD_FOLDER)
 
 
 class RunFolder:
-    def __init__(self, path: Path, config: Config) -> None:
-        self.path, self._config = path, config
-        self._best: Tensors = {}
+    """The folder of one run. Nothing is written to it before `claimed`."""
+
+    def __init__(self, path: Path, inputs: Sequence[object]) -> None:
+        self.path, self._inputs = path, inputs
+        self._stamp_at_start = self._stamp()
+
+    def last_checkpoint(self, config: Config, resume: bool) -> Checkpoint | None:
+        """The checkpoint to go on from, or None to start. Raises `InputError` if unsafe."""
+        if not (resume and (self._holds(CONFIG_FILE) or self._holds(CHECKPOINT_FILE))):
+            advice = "it holds no run to resume" if resume else "choose another --out, or --resume"
+            require_empty(self.path, advice)
+            return None
+        for name in RUN_FILES:
+            if name != CONFIG_FILE and is_among(self.path / name, self._inputs):
+                raise InputError(f"{self.path / name} is an input, and the run would replace it")
+        if self._holds(CONFIG_FILE):
+            _require_same_run(load_config(self.path / CONFIG_FILE), config, self.path / CONFIG_FILE)
+        if self._holds(CHECKPOINT_FILE):
+            return self._checked_checkpoint(config)
+        if name := next(filter(self._holds, _MADE_BY_TRAINING), None):
+            raise InputError(
+                f"cannot resume: {self.path / CHECKPOINT_FILE} is missing, and starting over would "
+                f"replace {name}; train into another folder, with start_from if there are weights"
+            )
+        return None
 
     @contextmanager
-    def claimed(self, resume: bool) -> Iterator[None]:
+    def claimed(self) -> Iterator[None]:
         """Hold the folder against other processes. The system frees it when this one dies."""
-        self.check_free(resume)
-        lock = filelock.FileLock(self.path / _LOCK_FILE, timeout=0)
+        lock = filelock.FileLock(self.path / LOCK_FILE, timeout=0)
+        busy = InputError(f"another process is training in {self.path}")
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire()
         except filelock.Timeout:
-            raise InputError(f"another process is training in {self.path}") from None
+            raise busy from None
         except OSError as error:
             raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
         try:
-            self.check_free(resume)
-            for leftover in self.path.glob(".*.partial"):
-                leftover.unlink()
+            if self._stamp() != self._stamp_at_start:
+                raise busy
+            clear_partial_files(self.path)
             yield
         finally:
             lock.release()
 
-    def check_free(self, resume: bool) -> None:
-        if resume and (self.path / CONFIG_FILE).is_file():
-            return
-        if self.path.is_file() or any(not _is_debris(entry) for entry in self.path.glob("*")):
-            advice = "it holds no run to resume" if resume else "choose another --out, or --resume"
-            raise InputError(f"{self.path} already exists; {advice}")
+    def describe(self, config: Config) -> None:
+        """Write the config and the versions. A config that is the user's own file is left alone."""
+        path = self.path / CONFIG_FILE
+        if not self._holds(CONFIG_FILE) or (
+            is_saved_config(path) and not path.is_symlink() and not is_among(path, self._inputs)
+        ):
+            write_file(path, config_text(config))
+        about = {"format": FORMAT, "versions": versions()}
+        write_file(self.path / ABOUT_FILE, json.dumps(about, indent=2))
 
-    def describe(self) -> None:
-        write_file(self.path / CONFIG_FILE, config_text(self._config))
-        write_file(
-            self.path / "run.json", json.dumps({"format": FORMAT, "versions": versions()}, indent=2)
-        )
-
-    def keep_best(self, learner: Learner) -> None:
-        self._best = learner.network()
-
-    def save(self, learner: Learner, state: RunState) -> None:
+    def save(self, checkpoint: Checkpoint) -> None:
         """The checkpoint holds everything and goes first; the other files copy its parts."""
-        tensors = learner.state()
-        for part, named in (("network", learner.network()), ("best", self._best)):
-            tensors |= {f"{part}/{name}": tensor for name, tensor in named.items()}
-        config = self._config.model_dump()
-        Weights(tensors, config, asdict(state)).save(self.path / CHECKPOINT_FILE)
-        if self._best:
-            Weights(self._best, config, state.best).save(self.path / WEIGHTS_FILE)
-        write_file(self.path / "progress.csv", _csv(state.history))
+        checkpoint.save(self.path / CHECKPOINT_FILE)
+        self._copy_parts(checkpoint)
 
-    def restore(self, learner: Learner) -> RunState:
-        """Bring a learner back to the checkpoint."""
-        saved = Weights.load(self.path / CHECKPOINT_FILE)
-        parts: dict[str, Tensors] = {"network": {}, "best": {}}
-        rest = {}
-        for key, tensor in saved.tensors.items():
-            part, _, name = key.partition("/")
-            if part in parts:
-                parts[part][name] = tensor
-            else:
-                rest[key] = tensor
-        with saved.fitting():
-            learner.load_network(parts["network"])
-            learner.load_state(rest)
-        self._best = parts["best"]
-        return RunState(**saved.figures)
+    def finish(self, checkpoint: Checkpoint) -> None:
+        """Bring every file that is made from the checkpoint up to date."""
+        self._copy_parts(checkpoint)
+        title = f"{checkpoint.config.algorithm} on {checkpoint.config.variant}"
+        with self._unless_busy(CURVE_FILE) as path:
+            draw_curve(checkpoint.state.history, title, path)
+
+    def _copy_parts(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.best:
+            with self._unless_busy(WEIGHTS_FILE) as path:
+                checkpoint.best_weights().save(path)
+        with self._unless_busy(PROGRESS_FILE) as path:
+            write_file(path, _csv(checkpoint.state.history))
+
+    @contextmanager
+    def _unless_busy(self, name: str) -> Iterator[Path]:
+        """Windows cannot replace a file that a spreadsheet has open, which must not end a run."""
+        try:
+            yield self.path / name
+        except (PermissionError, InputError):
+            warnings.warn(
+                f"{self.path / name} is open in another program or read-only, so it is out of "
+                "date; the next checkpoint or --resume writes it again",
+                stacklevel=1,
+            )
+
+    def _checked_checkpoint(self, config: Config) -> Checkpoint:
+        path, weights = self.path / CHECKPOINT_FILE, None
+        if self._holds(WEIGHTS_FILE):  # Before the checkpoint, which is never older than they are.
+            with suppress(InputError):  # Damaged weights are made again from the checkpoint.
+                weights = Weights.load(self.path / WEIGHTS_FILE)
+        checkpoint = Checkpoint.load(path)
+        _require_same_run(checkpoint.config, config, path)
+        if weights and not checkpoint.leads_on_from(weights):
+            raise InputError(
+                f"cannot resume: {path} is of another run than {WEIGHTS_FILE}, or is older; "
+                "move one of them away"
+            )
+        return checkpoint
+
+    def _holds(self, name: str) -> bool:
+        return os.path.lexists(self.path / name)
+
+    def _stamp(self) -> tuple[int, int] | None:
+        """Changes whenever a checkpoint is written."""
+        with suppress(OSError):
+            status = (self.path / CHECKPOINT_FILE).stat()
+            return status.st_ino, status.st_mtime_ns
+        return None
 
 
-def _is_debris(entry: Path) -> bool:
-    """What a run leaves if it is killed before its first file is whole."""
-    return entry.name == _LOCK_FILE or entry.match(".*.partial")
+def require_empty(path: Path, advice: str) -> None:
+    """Refuse a path that holds more than a kill leaves before the first file is whole."""
+    try:
+        entries = list(path.iterdir()) if path.is_dir() else [path] * path.exists()
+    except OSError as error:
+        raise InputError(f"cannot write to {path}: {error.strerror}") from None
+    if any(entry.name != LOCK_FILE and not is_partial(entry) for entry in entries):
+        raise InputError(f"{path} already exists; {advice}")
+
+
+def _require_same_run(saved: Config, given: Config, source: Path) -> None:
+    """A resumed run may change only its length and its hardware."""
+    kept = _flat(saved.model_dump())
+    for key, value in _flat(given.model_dump()).items():
+        if value != kept[key] and key not in _FREE_ON_RESUME:
+            raise InputError(
+                f"cannot resume with {key} = {quote(value)}: {source} has {quote(kept[key])}"
+            )
+
+
+def _flat(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in config.items():
+        flat |= _flat(value, f"{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
 
 
 def _csv(rows: list[dict[str, float]]) -> str:

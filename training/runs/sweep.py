@@ -2,38 +2,28 @@
 
 import itertools
 import json
-import tempfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from solitaire_gym.agents.weights import WEIGHTS_FILE
-from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.common.overwriting import PLAN_FILE, RESULT_FILE, SWEEP_FILE, is_among
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
-from solitaire_gym.common.writing import write_file
+from solitaire_gym.common.writing import clear_partial_files, user_path, write_file
 from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT, evaluate
-from solitaire_gym.evaluation.statistics import mean_interval
-from solitaire_gym.training.config.loading import load_config
-from solitaire_gym.training.config.schema import Config
+from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT
+from solitaire_gym.evaluation.statistics import Rate, mean_interval, rate
+from solitaire_gym.training.config.loading import ConfigSource, folded_key, load_config
+from solitaire_gym.training.runs.folder import require_empty
+from solitaire_gym.training.runs.train import warn_of_ignored_keys
+from solitaire_gym.training.runs.trials import Trial, input_files, write_files
 
 MAX_RUNS = 10_000
-_PLAN_FILE, _RESULT_FILE = "plan.json", "result.json"
-Files = dict[str, bytes]
-
-
-@dataclass(frozen=True)
-class Trial:
-    config: dict[str, Any]
-    deals: str
-    folder: Path | None
-    """Where to train, or None on a node that shares no disk."""
-    inputs: Files
-    """For such a node, the files that the config and `deals` name, by key."""
 
 
 def sweep(
@@ -43,100 +33,144 @@ def sweep(
     seeds: Sequence[int] = (0, 1, 2),
     vary: Mapping[str, Sequence[Any]] | None = None,
     overrides: Mapping[str, Any] | None = None,
-    deals: str = "validation",
+    deals: Any = "validation",
     resume: bool = False,
     jobs: int = 1,
     ray: str | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """Train every combination of the `vary` values with every seed, and evaluate on `deals`."""
-    vary, out = vary or {}, Path(out).expanduser()
-    grid = itertools.islice(itertools.product(*vary.values()), MAX_RUNS + 1)
-    settings = [dict(zip(vary, values, strict=True)) for values in grid]
-    if not 0 < len(settings) * len(seeds) <= MAX_RUNS or len(set(map(str, seeds))) < len(seeds):
-        raise InputError(f"a sweep has from 1 to {MAX_RUNS:,} runs, and no seed twice")
-    if "seed" in (*vary, *(overrides or {})):
-        raise InputError("a sweep sets the seed itself: give --seeds")
-    configs = {
-        out / f"setting-{number}-seed-{seed}": load_config(
-            config, {**(overrides or {}), **setting, "seed": seed}
-        )
+    """Train every combination of the `vary` values with every seed, and evaluate each run.
+
+    Args:
+        config: A YAML file, a shipped config's name, or a mapping with the same keys.
+        out: A new or empty folder, which gets a run folder for each run.
+        seeds: The training seeds.
+        vary: The values to try, by dotted key, such as `{"ppo.gamma": [0.99, 0.999]}`.
+        overrides: Values that replace the config's in every run, by dotted key.
+        deals: The set of deals that each run is evaluated on.
+        resume: Go on with the same sweep in `out`, and keep the runs that are done.
+        jobs: Runs to train at once; 0 for one on each core.
+        ray: The address of a Ray cluster to use instead.
+        progress: Whether to show a progress bar on standard error.
+
+    Returns:
+        A summary that is ready for JSON, with the mean win rate and its interval for each setting.
+        It is also written to `sweep.json` in `out`.
+
+    Raises:
+        InputError: An argument or one of the configs is wrong, or `out` holds other work.
+    """
+    out, overrides, seeds = user_path(out), overrides or {}, _listed("seeds", seeds)
+    settings, source = _settings(vary or {}, overrides, len(seeds)), ConfigSource(config)
+    configs = [
+        (number, source.config({**overrides, **setting, "seed": seed}))
         for number, setting in enumerate(settings)
         for seed in seeds
-    }
-    for variant in {each.variant for each in configs.values()}:
-        read_deals(find_variant(variant), deals)
+    ]
+    if len({each.seed for _, each in configs}) < len(seeds):
+        raise InputError("a sweep has no seed twice")
+    warn_of_ignored_keys([each for _, each in configs])
+    variants = {each.variant for _, each in configs}
+    chosen = {variant: read_deals(find_variant(variant), deals) for variant in variants}
+    trials = [
+        Trial(each, chosen[each.variant], out / f"setting-{number}-seed-{each.seed}")
+        for number, each in configs
+    ]
+    inputs = [config, *{path for t in trials for path in input_files(t.config).values()}]
+    inputs += [path for each in chosen.values() for path in each.files]
+    deals = _for_json(deals)
 
     with open_workers(jobs, ray) as workers, progress_bar("sweep", progress) as report:
-        _claim(
-            out, {"deals": deals, "runs": [each.model_dump() for each in configs.values()]}, resume
-        )
-        due = [folder for folder in configs if not (folder / _RESULT_FILE).exists()]
-        trials = [_trial(configs[folder], deals, None if ray else folder) for folder in due]
-        for done, (folder, files) in enumerate(zip(due, workers(_run, trials), strict=True), 1):
-            for name, content in files.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                write_file(folder / name, content)
+        _claim(out, deals, trials, inputs, resume)
+        due = [trial for trial in trials if _result(trial) is None]
+        sent = due if ray is None else (trial.packed() for trial in due)
+        made = workers(Trial.run, sent, Trial.needs)
+        for done, (trial, files) in enumerate(zip(due, made, strict=True), 1):
+            write_files(trial.folder, files)
             report(done / len(due), f"{done} of {len(due)} runs")
 
-    runs = (
-        {
-            "seed": each.seed,
-            "folder": folder.name,
-            "wins": json.loads((folder / _RESULT_FILE).read_text()),
-        }
-        for folder, each in configs.items()
-    )
-    rows = []
-    for setting in settings:
-        own = list(itertools.islice(runs, len(seeds)))
-        rows.append(
-            {"setting": setting, "runs": own} | mean_interval([run["wins"]["rate"] for run in own])
-        )
+    rows = [
+        {"setting": _for_json(setting)} | _mean_of(trials[n * len(seeds) : (n + 1) * len(seeds)])
+        for n, setting in enumerate(settings)
+    ]
     summary = {"format": SUMMARY_FORMAT, "deals": deals, "settings": rows}
-    write_file(out / "sweep.json", json.dumps(summary, indent=2, default=str))
+    write_file(out / SWEEP_FILE, json.dumps(summary, indent=2))
     return summary
 
 
-def _claim(out: Path, plan: dict[str, Any], resume: bool) -> None:
-    text = json.dumps(plan, indent=2)
-    if resume and (out / _PLAN_FILE).is_file():
-        if (out / _PLAN_FILE).read_text() != text:
+def _listed(name: str, values: object) -> list[Any]:
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"{name} needs a list of values, not {quote(values)}")
+    return list(itertools.islice(values, MAX_RUNS + 1))
+
+
+def _settings(
+    vary: Mapping[str, Sequence[Any]], overrides: Mapping[str, Any], seeds: int
+) -> list[dict[str, Any]]:
+    """Every combination of the values."""
+    varied, fixed = ([folded_key(key) for key in keys] for keys in (vary, overrides))
+    if "seed" in varied + fixed:
+        raise InputError("a sweep sets the seed itself: give --seeds")
+    for key in varied:
+        if varied.count(key) > 1:
+            raise InputError(f"{key} is varied twice")
+        if key in fixed:
+            warnings.warn(
+                f"{key} is varied, so the value that it is set to is ignored", stacklevel=3
+            )
+    grid = itertools.product(*(_listed(key, values) for key, values in vary.items()))
+    settings = [dict(zip(vary, row, strict=True)) for row in itertools.islice(grid, MAX_RUNS + 1)]
+    if not 0 < len(settings) * seeds <= MAX_RUNS:
+        raise InputError(f"a sweep has from 1 to {MAX_RUNS:,} runs")
+    return settings
+
+
+def _for_json(value: object) -> Any:
+    """NumPy's numbers and arrays as Python's, and paths as text."""
+    text = json.dumps(
+        value, default=lambda odd: odd.tolist() if hasattr(odd, "tolist") else str(odd)
+    )
+    return json.loads(text)
+
+
+def _claim(
+    out: Path, deals: object, trials: list[Trial], inputs: list[object], resume: bool
+) -> None:
+    """Write the plan into an empty folder, or check that the folder has the same plan."""
+    plan, configs = out / PLAN_FILE, [trial.config.model_dump() for trial in trials]
+    if resume and plan.is_file():
+        try:
+            saved = json.loads(plan.read_bytes())
+            # Loading each config fills in the keys that later releases have added.
+            kept = saved["deals"], [load_config(dict(run)).model_dump() for run in saved["runs"]]
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise InputError(f"cannot resume: {plan} is damaged") from None
+        if kept != (deals, configs):
             raise InputError(f"cannot resume: {out} holds a sweep with other settings")
-    elif out.is_file() or any(out.glob("*")):
-        raise InputError(f"{out} already exists; choose another --out, or --resume its sweep")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}") from None
-    write_file(out / _PLAN_FILE, text)
+        if is_among(out / SWEEP_FILE, inputs):
+            raise InputError(f"{out / SWEEP_FILE} is an input, and the sweep would replace it")
+    else:
+        require_empty(out, "choose another --out, or --resume its sweep")
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot write to {out}: {error.strerror}") from None
+        write_file(plan, json.dumps({"deals": deals, "runs": configs}, indent=2))
+    clear_partial_files(out)
 
 
-def _trial(config: Config, deals: str, folder: Path | None) -> Trial:
-    named = {
-        "start_from": config.start_from,
-        "deals": config.deals,
-        "validation.deals": config.validation.deals,
-        "judged_on": deals,
-    }
-    paths = {key: Path(value).expanduser() for key, value in named.items() if value and not folder}
-    files = {key: path / WEIGHTS_FILE if path.is_dir() else path for key, path in paths.items()}
-    inputs = {key: path.read_bytes() for key, path in files.items() if path.is_file()}
-    return Trial(config.model_dump(), deals, folder, inputs)
+def _result(trial: Trial) -> Rate | None:
+    """A run's wins, or None if its result is missing, damaged or of another number of deals."""
+    with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
+        saved = json.loads((trial.folder / RESULT_FILE).read_bytes())
+        if saved["of"] == len(trial.deals):
+            return rate(saved["count"], saved["of"])
+    return None
 
 
-def _run(trial: Trial) -> Files:
-    """Train and evaluate. Returns the files that the run's folder still lacks, the result last."""
-    from solitaire_gym.training.runs.train import train
-
-    with tempfile.TemporaryDirectory() as scratch:
-        local = {key: str(Path(scratch, key)) for key in trial.inputs}
-        for key, path in local.items():
-            Path(path).write_bytes(trial.inputs[key])
-        deals = local.pop("judged_on", trial.deals)
-        folder = trial.folder or Path(scratch, "run")
-        train(trial.config, folder, overrides=local, resume=True, progress=False)
-        wins = evaluate(trial.config["variant"], {"run": folder}, deals)["agents"]["run"]["wins"]
-        made = [] if trial.folder else [path for path in folder.rglob("[!.]*") if path.is_file()]
-        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in made}
-    return files | {_RESULT_FILE: json.dumps(wins).encode()}
+def _mean_of(trials: list[Trial]) -> dict[str, Any]:
+    runs: list[dict[str, Any]] = [
+        {"seed": trial.config.seed, "folder": trial.folder.name, "wins": _result(trial)}
+        for trial in trials
+    ]
+    return {"runs": runs} | mean_interval([run["wins"]["rate"] for run in runs])

@@ -1,5 +1,6 @@
+import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from solitaire_gym import InputError
@@ -87,6 +88,7 @@ def test_a_wrong_config_is_refused_with_its_place(load, extra, message):
         load(CLEAN + extra)
 
 
+@example([CLEAN])
 @given(
     st.lists(st.sampled_from([*CLEAN.split(" "), *"\n:-[]{},&*!|>'\"%?#<=", "a", "1e999", "<<: "]))
 )
@@ -96,4 +98,17 @@ def test_fuzzed_configs_load_or_are_refused(tmp_path_factory, pieces):
     try:
         assert load_config(path).variant == "spider4"
     except InputError as error:
-        assert "fuzzed.yaml" in str(error)
+        assert "fuzzed.yaml" in str(error) and pieces != [CLEAN]
+
+
+def test_a_repeated_key_is_never_dropped_silently():
+    assert parse_lists(["ppo.gamma=0.9", "PPO.Gamma=0.5,0.1"]) == {"ppo.gamma": [0.9, 0.5, 0.1]}
+    with pytest.warns(UserWarning, match="steps is given twice"):
+        assert parse_overrides(["steps=1", "Steps=2"]) == {"steps": 2}
+
+
+def test_numpy_values_act_as_pythons():
+    given = {"steps": np.uint8(255), "ppo.gamma": np.float32(0.5), "env.mask_repeats": np.False_}
+    given |= {"policy.actor": np.array([4, 2]), "deals": np.int64(7)}
+    plain = {key: value.tolist() for key, value in given.items()}
+    assert load_config("quickstart", given) == load_config("quickstart", plain)

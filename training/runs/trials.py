@@ -1,0 +1,98 @@
+"""One run of a sweep: trained and evaluated here, or on a node that shares no disk."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.overwriting import CHECKPOINT_FILE, RESULT_FILE, WEIGHTS_FILE
+from solitaire_gym.common.parallel.packing import Needs
+from solitaire_gym.common.reading import STANDARD_INPUT
+from solitaire_gym.common.writing import user_path, write_file
+from solitaire_gym.envs.data.deal_sets import Deal
+from solitaire_gym.envs.data.deal_text import is_deal_text
+from solitaire_gym.evaluation.evaluate import evaluate
+from solitaire_gym.training.config.algorithms import unread_by
+from solitaire_gym.training.config.schema import Config
+from solitaire_gym.training.runs.train import run_training
+
+Files = dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A run to train into `folder`, and the deals to evaluate it on."""
+
+    config: Config
+    deals: Sequence[Deal]
+    folder: Path
+    inputs: Files | None = None
+    """For another machine: the files that the config names, by key."""
+    earlier: Files = field(default_factory=dict)
+    """For another machine: what the folder holds so far."""
+
+    def needs(self) -> Needs:
+        """What to reserve on a cluster."""
+        uses_device = "device" not in unread_by(self.config.algorithm)
+        return Needs(self.config.threads, uses_device and self.config.device != "cpu")
+
+    def packed(self) -> "Trial":
+        """The same trial, with all the files that it reads."""
+        inputs = {key: path.read_bytes() for key, path in input_files(self.config).items()}
+        return replace(self, inputs=inputs, earlier=_read_files(self.folder))
+
+    def run(self) -> Files:
+        """Train and evaluate. Returns the files that the folder still lacks, the result last."""
+        if self.inputs is None:
+            run_training(self.config, self.folder, resume=True)
+            return self._result(self.folder)
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch, self.folder.name)
+            write_files(Path(scratch), self.inputs)
+            write_files(folder, self.earlier)
+            copies = {key: str(Path(scratch, key)) for key in self.inputs}
+            run_training(self.config, folder, resume=True, copies=copies)
+            made = _read_files(folder).items() - self.earlier.items()
+            # The checkpoint goes first, so that a folder is resumable however little is written.
+            ordered = sorted(made, key=lambda file: file[0] != CHECKPOINT_FILE)
+            return dict(ordered) | self._result(folder)
+
+    def _result(self, folder: Path) -> Files:
+        summary = evaluate(self.config.variant, {folder.name: folder}, self.deals)
+        return {RESULT_FILE: json.dumps(summary["agents"][folder.name]["wins"]).encode()}
+
+
+def input_files(config: Config) -> dict[str, Path]:
+    """The files that a config names, by key. Raises `InputError` for one that is a pipe."""
+    named = {
+        "start_from": config.start_from,
+        "deals": config.deals,
+        "validation.deals": config.validation.deals,
+    }
+    files = {}
+    for key, value in named.items():
+        if not value or (key != "start_from" and is_deal_text(value)):
+            continue
+        path = user_path(value)
+        with suppress(OSError):  # The run will say what is wrong with this path.
+            path = path / WEIGHTS_FILE if path.is_dir() else path
+            if value == STANDARD_INPUT or path.is_fifo():
+                raise InputError(f"every run of a sweep reads {key}, so it cannot be a pipe")
+            if path.is_file():
+                files[key] = path
+    return files
+
+
+def write_files(folder: Path, files: Files) -> None:
+    """Write files under a folder, in their order."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_file(folder / name, content)
+
+
+def _read_files(folder: Path) -> Files:
+    paths = (path for path in folder.rglob("[!.]*") if path.is_file() and path.name != RESULT_FILE)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
