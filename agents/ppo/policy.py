@@ -95,9 +95,9 @@ class MoveScorerPolicy(PolicyWithOwnNetworks):
             self.apply(partial(self.init_weights, gain=2**0.5))
             self.init_weights(self.scorer[-1], gain=0.01)
             self.init_weights(self.critic[-1])
-        keywords = {"fused": True} if self.optimizer_class is torch.optim.Adam else {}
-        keywords = {} if "foreach" in self.optimizer_kwargs else keywords
-        keywords |= {"lr": learning_rate} | self.optimizer_kwargs
+        keywords: dict[str, Any] = {"lr": learning_rate} | self.optimizer_kwargs
+        if self.optimizer_class is torch.optim.Adam and "foreach" not in keywords:
+            keywords.setdefault("fused", True)
         self.optimizer = self.optimizer_class(self.parameters(), **keywords)
         self.optimizer.register_load_state_dict_pre_hook(_unless_of_another_optimizer)
 

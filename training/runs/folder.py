@@ -57,10 +57,10 @@ class RunFolder:
             _require_same_run(load_config(self.path / CONFIG_FILE), config, self.path / CONFIG_FILE)
         if self._holds(CHECKPOINT_FILE):
             return self._checked_checkpoint(config)
-        if name := next(filter(self._holds, _MADE_BY_TRAINING), None):
+        if made := next(filter(self._holds, _MADE_BY_TRAINING), None):
             raise InputError(
                 f"cannot resume: {self.path / CHECKPOINT_FILE} is missing, and starting over would "
-                f"replace {name}; train into another folder, with start_from if there are weights"
+                f"replace {made}; train into another folder, with start_from if there are weights"
             )
         return None
 

@@ -134,7 +134,7 @@ def _for_json(value: object) -> Any:
 
 
 def _claim(
-    out: Path, deals: object, trials: list[Trial], inputs: list[object], resume: bool
+    out: Path, deals: object, trials: list[Trial], inputs: Sequence[object], resume: bool
 ) -> None:
     """Write the plan into an empty folder, or check that the folder has the same plan."""
     plan, configs = out / PLAN_FILE, [trial.config.model_dump() for trial in trials]
