@@ -19,6 +19,7 @@ from solitaire_gym.training.learners.self_play_version1 import ValueNetwork
 from tests.agents.helpers import board_env
 
 
+@pytest.mark.slow
 def test_better_agents_win_more():
     agents = ["random", "greedy", "ppo", "planner"]
     summary = solitaire_gym.evaluate("spider1", agents, "validation:30", planner_nodes=300)
@@ -26,6 +27,7 @@ def test_better_agents_win_more():
     assert random < 8 <= greedy < 24 <= min(ppo, planner)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["spider2", "maria"])
 def test_the_fast_networks_agree_with_torch(variant):
     game, env = find_variant(variant), board_env(variant)

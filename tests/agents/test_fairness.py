@@ -11,10 +11,9 @@ import pytest
 
 from solitaire_gym import Game, hint
 from solitaire_gym.agents.registry import AGENTS
-from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import VARIANTS
 from solitaire_gym.envs.single import SolitaireEnv
-from tests.agents.helpers import records_of
+from tests.agents.helpers import records_of, winnable_deal
 from tests.helpers import NAMES, after_random_moves, reshuffled
 
 SETTINGS = {"limits": {"max_nodes": 200_000}, "planner_nodes": {"planner_nodes": 20}}
@@ -51,7 +50,7 @@ def twin(start, moves):
 
 def ignores_unseen_cards(folder, variant, agent, **settings):
     play = partial(records_of, folder, variant.name, agent, **settings)
-    start = Game.deal(variant.name, read_deals(variant, "winnable:1")[0]).to_dict()
+    start = Game.deal(variant.name, winnable_deal(variant.name)).to_dict()
     [moves] = (record["moves"] for record in play([start]))
     counts = [min(count, len(moves) - 1) for count in MOVES_BEFORE_THE_SHUFFLE]
     twins = [twin(start, moves[:count]) for count in counts]

@@ -12,8 +12,8 @@ from solitaire_gym import Game, InputError, auto_complete, hint, solve
 from solitaire_gym.agents import hints, known_lines
 from solitaire_gym.agents.solver.limits import proof_nodes
 from solitaire_gym.agents.solver.search import Solution
-from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import find_variant
+from tests.agents.helpers import winnable_deal
 from tests.helpers import NAMES, ROOT, command_line, maria, run_of, spider
 
 POSITIONS = ROOT / "tests" / "agents" / "positions"
@@ -26,7 +26,7 @@ def no_known_lines(tmp_path, monkeypatch):
 
 
 def winnable(variant):
-    return Game.deal(variant, read_deals(find_variant(variant), "winnable:1")[0])
+    return Game.deal(variant, winnable_deal(variant))
 
 
 def from_file(name):

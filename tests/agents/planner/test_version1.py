@@ -3,10 +3,14 @@ import numpy as np
 import pytest
 
 from solitaire_gym.agents.planner.version1.agent import PlannerAgent
-from solitaire_gym.agents.weights import Weights
+from solitaire_gym.agents.weights import SHIPPED, Weights
 from solitaire_gym.envs.engine.variants import find_variant
 from tests.agents.helpers import board_env
 from tests.helpers import NAMES
+
+
+def has_weights(variant):
+    return (SHIPPED / f"planner-{variant}.safetensors").exists()
 
 
 def planner(variant, nodes):
@@ -14,7 +18,7 @@ def planner(variant, nodes):
 
 
 @pytest.mark.parametrize("nodes", [1, 50])
-@pytest.mark.parametrize("variant", NAMES)
+@pytest.mark.parametrize("variant", [name for name in NAMES if has_weights(name)])
 def test_the_planner_goes_round_in_no_circle_even_with_no_repeat_mask(variant, nodes):
     agent, seen = planner(variant, nodes), set()
     env = gym.make(find_variant(variant).env_id, observation="board", on_illegal="raise")

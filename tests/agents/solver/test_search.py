@@ -15,7 +15,9 @@ from solitaire_gym.envs.data.named_sets import daily_deal
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.evaluation.winnable import winnable_list
 from tests import reference
-from tests.helpers import NAMES, RANKS, after_random_moves, maria, run_of, spider
+from tests.helpers import RANKS, ROOT, after_random_moves, maria, run_of, spider
+
+LISTED = sorted(path.stem.removeprefix("winnable-") for path in ROOT.glob("seeds/winnable-*"))
 
 
 def wins_in_the_env(game, moves):
@@ -48,6 +50,7 @@ def cramped_endgame(variant, seed):
     return spider(piles, [chance.randrange(len(pile)) for pile in piles], stock, variant)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["spider1", "spider2", "maria", "streets", "forty-thieves"])
 def test_verdicts_agree_with_brute_force(variant):
     checked = Counter()
@@ -63,6 +66,7 @@ def test_verdicts_agree_with_brute_force(variant):
     assert checked["won"] >= 3 and checked["lost"] >= 3
 
 
+@pytest.mark.slow
 def test_solvitaires_verdicts_are_reached_and_never_contradicted(outside):
     cases = outside("solvitaire_verdicts")
     verdicts = [solve(Game.from_dict(case), max_nodes=1_500_000).verdict for case in cases]
@@ -71,7 +75,7 @@ def test_solvitaires_verdicts_are_reached_and_never_contradicted(outside):
     assert verdicts.count("unknown") <= 0.05 * len(cases)
 
 
-@pytest.mark.parametrize("variant", NAMES)
+@pytest.mark.parametrize("variant", LISTED)
 def test_a_sample_of_the_winnable_list_is_proved(variant):
     deals = read_deals(find_variant(variant), "winnable")
     assert len(set(deals)) == 500
