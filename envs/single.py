@@ -7,36 +7,74 @@ import gymnasium
 import numpy as np
 
 from solitaire_gym.common.errors import IllegalMoveError, InputError, quote
-from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, Renderer
+from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, RENDER_MODES, Renderer
 from solitaire_gym.envs.engine.game import Game
-from solitaire_gym.envs.engine.moves import Move, to_move
+from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.runtime.batch import Batch
-from solitaire_gym.envs.runtime.episodes import ENDS, NO_DEAL, NO_MOVE, STEP_LIMIT, WON, step_game
-from solitaire_gym.envs.runtime.options import EnvOptions
+from solitaire_gym.envs.runtime.episodes import NO_DEAL, TRUNCATED, step_game
+from solitaire_gym.envs.runtime.infos import game_info
+from solitaire_gym.envs.runtime.options import STEP_LIMIT, EnvOptions, suggests_keywords
+from solitaire_gym.envs.runtime.seeding import SeededDeals
 from solitaire_gym.envs.translation import actions_for, move_for
 
 
-class SolitaireEnv(gymnasium.Env[Array, np.int64]):
-    """Made by `gym.make`. The docs of each game list the arguments."""
+class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
+    """One game at a time. Made by `gym.make`, which passes its keywords on.
 
-    metadata = {  # noqa: RUF012
-        "render_modes": ["ansi", "rgb_array", "human"],
-        "render_fps": FRAMES_PER_SECOND,
-    }
+    Args:
+        variant: A variant's name. The env id supplies it.
+        render_mode: `"ansi"`, `"rgb_array"`, `"human"` or None.
+        observation: `"flat"` or `"board"`.
+        reward: `"shaped"`, `"sparse"` or `"score"`.
+        mask_repeats: Also mask the moves that lead back to a position already seen.
+        reveal: Show the hidden cards in the observation.
+        on_illegal: `"ignore"` lets a masked action use up a step, and `"raise"` refuses it.
+        max_steps: The steps after which an episode is truncated.
+        patience: The steps without progress after which a game is lost, or None for no limit.
+        deals: The set of deals that resets draw from, or None for random deals.
 
-    def __init__(self, variant: str, render_mode: str | None = None, **options: Any) -> None:
-        self._renderer = Renderer(render_mode, self.metadata["render_modes"])
-        self.render_mode = render_mode
-        checked = EnvOptions.of(variant, **options)
-        self.observation_space = space = checked.observation_space()
-        self.action_space = checked.action_space()
-        self._batch = Batch(checked, 1)
+    Raises:
+        InputError: An argument is unknown or has a wrong value.
+    """
+
+    metadata = {"render_modes": [*RENDER_MODES], "render_fps": FRAMES_PER_SECOND}  # noqa: RUF012
+
+    @suggests_keywords
+    def __init__(
+        self,
+        variant: str,
+        render_mode: str | None = None,
+        *,
+        observation: str = "flat",
+        reward: str = "shaped",
+        mask_repeats: bool = False,
+        reveal: bool = False,
+        on_illegal: str = "ignore",
+        max_steps: int = STEP_LIMIT,
+        patience: int | None = None,
+        deals: Any = None,
+    ) -> None:
+        options = EnvOptions(
+            find_variant(variant),
+            observation=observation,
+            reward=reward,
+            mask_repeats=mask_repeats,
+            reveal=reveal,
+            on_illegal=on_illegal,
+            max_steps=max_steps,
+            patience=patience,
+            deals=deals,
+        )
+        self._renderer, self.render_mode = Renderer(render_mode), render_mode
+        self.observation_space = space = options.observation_space()
+        self.action_space = options.action_space()
+        self._batch = Batch(options, 1)
         self._layout = space.shape, space.dtype
-        self._strict = checked.on_illegal == "raise"
-        self._counted = checked.variant.family == SPIDER
+        self._strict = options.on_illegal == "raise"
         self._deal = NO_DEAL
+        self._seed(None)
 
     @property
     def game(self) -> Game:
@@ -45,37 +83,86 @@ class SolitaireEnv(gymnasium.Env[Array, np.int64]):
 
     @property
     def last_move(self) -> Move | None:
-        """The move that the latest legal action made."""
-        packed = int(self._batch.episodes["last_move"][0])
-        if not self._batch.started or packed == NO_MOVE:
-            return None
-        return to_move(packed, self._counted)
+        """The move that the latest legal action made, or None before the first."""
+        return self._batch.last_move(0)
 
     def action_masks(self) -> Array:
+        """Give the mask in the form that sb3-contrib asks for.
+
+        Returns:
+            A bool for each action. `action_space.sample` needs `info["action_mask"]` instead,
+            which is int8.
+
+        Raises:
+            InputError: The env has not been reset.
+        """
         mask: Array = self._batch.masks()[0]
         return mask
 
     def move_for(self, action: int) -> Move:
-        """The move that a legal action would make now."""
+        """Translate an action.
+
+        Args:
+            action: An action that the rules allow now.
+
+        Returns:
+            The move that it would make.
+
+        Raises:
+            InputError: The action is illegal or outside the space.
+        """
         return move_for(self.game, self._checked(action))
 
     def actions_for(self, move: Move | str) -> list[int]:
-        """The action that makes a legal move, or the two for a split onto a later empty column."""
+        """Translate a move.
+
+        Args:
+            move: A legal `Move`, or its text.
+
+        Returns:
+            The action that makes it, or the two for a split onto a later empty column.
+
+        Raises:
+            InputError: The move is illegal, or the text is not a move.
+        """
         return actions_for(self.game, move)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        super().reset(seed=seed)
+        """Start a game.
+
+        Args:
+            seed: Starts a repeatable stream of deals. With None the stream goes on.
+            options: `{"deal": ...}` or `{"position": ...}` chooses the game.
+
+        Returns:
+            The observation and `info`.
+
+        Raises:
+            InputError: The seed, an option, the deal or the position is wrong.
+        """
         if seed is not None:
-            self._batch.seed(seed)
+            self._seed(seed)
         observations, masks, outcomes = self._batch.reset(options)
         _, self._deal, score, end, _ = outcomes[0].item()
         if self.render_mode == "human":
             self.render()
-        return observations[0], self._info(masks[0], False, end, score)
+        return observations[0], game_info(masks[0], False, end, score, self._deal)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        """Take an action.
+
+        Args:
+            action: A whole number in the action space.
+
+        Returns:
+            The observation, the reward, `terminated`, `truncated` and `info`.
+
+        Raises:
+            IllegalMoveError: The action is masked, and `on_illegal` is `"raise"`.
+            InputError: The action is outside the space, or the env has not been reset.
+        """
         batch, action = self._batch, self._checked(action)
         if not batch.started or (self._strict and not self.action_masks()[action]):
             batch.require_started()
@@ -86,13 +173,19 @@ class SolitaireEnv(gymnasium.Env[Array, np.int64]):
         )
         if self.render_mode == "human":
             self.render()
-        info = self._info(mask, illegal, end, score)
-        return observation, reward, 0 < end < STEP_LIMIT, end == STEP_LIMIT, info
+        info = game_info(mask, illegal, end, score, self._deal)
+        return observation, reward, 0 < end < TRUNCATED, end == TRUNCATED, info
 
     def render(self) -> Any:
+        """Show the visible cards.
+
+        Returns:
+            Text for `"ansi"`, an array of pixels for `"rgb_array"`, and otherwise None.
+        """
         return self._renderer.render(self.game)
 
     def close(self) -> None:
+        """Close the window of the `"human"` mode."""
         self._renderer.close()
 
     def _checked(self, action: Any) -> int:
@@ -104,13 +197,3 @@ class SolitaireEnv(gymnasium.Env[Array, np.int64]):
             last = self._batch.action_count - 1
             raise InputError(f"an action is a whole number from 0 to {last}, not {quote(action)}")
         return number
-
-    def _info(self, mask: Array, illegal: bool, end: int, score: int) -> dict[str, Any]:
-        return {
-            "action_mask": mask,
-            "illegal_action": illegal,
-            "end": ENDS[end],
-            "is_success": end == WON,
-            "score": score,
-            "deal": self._deal,
-        }

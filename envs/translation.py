@@ -18,6 +18,7 @@ def legal_actions(game: Game) -> dict[int, Move]:
 
 
 def move_for(game: Game, action: int) -> Move:
+    """The move that an action makes. An illegal one raises IllegalMoveError."""
     move = legal_actions(game).get(action)
     if move is None:
         raise IllegalMoveError(f"action {action} is illegal here")

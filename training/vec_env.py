@@ -1,6 +1,8 @@
 """A Stable-Baselines3 `VecEnv` over the compiled batch."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -8,90 +10,280 @@ from gymnasium import Wrapper
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, Renderer
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.runtime.batch import Batch
-from solitaire_gym.envs.runtime.episodes import ENDS, STEP_LIMIT, WON
-from solitaire_gym.envs.runtime.options import EnvOptions
+from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.runtime.batch import Batch, Frame, ResetOptions, Seed, checked_seed
+from solitaire_gym.envs.runtime.episodes import ENDS, TRUNCATED
+from solitaire_gym.envs.runtime.infos import game_info
+from solitaire_gym.envs.runtime.options import STEP_LIMIT, EnvOptions, suggests_keywords
+from solitaire_gym.envs.translation import actions_for, move_for
 
 
 class SolitaireVecEnv(VecEnv):
-    """Takes a variant or env id, and the env's arguments. A game that ends restarts at once.
+    """Many games at once, for Stable-Baselines3. A game that ends restarts at once.
 
-    For speed, a game's `info` is filled only when it ends or its action was illegal.
+    It acts as a `DummyVecEnv` of single envs does, except that for speed a step fills a game's
+    `info` only when the game ends or its action was illegal.
+
+    Args:
+        variant: A variant's name or env id.
+        num_envs: How many games.
+        threads: How many threads share each step. The results do not depend on it.
+        render_mode: `"ansi"`, `"rgb_array"`, `"human"` or None.
+        observation: `"flat"` or `"board"`.
+        reward: `"shaped"`, `"sparse"` or `"score"`.
+        mask_repeats: Also mask the moves that lead back to a position already seen.
+        reveal: Show the hidden cards in the observation.
+        on_illegal: `"ignore"` lets a masked action use up a step, and `"raise"` refuses it.
+        max_steps: The steps after which an episode is truncated.
+        patience: The steps without progress after which a game is lost, or None for no limit.
+        deals: The set of deals that resets draw from, or None for random deals.
+
+    Raises:
+        InputError: An argument is unknown or has a wrong value.
     """
 
-    render_mode = None
+    render_mode: str | None = None
 
-    def __init__(self, variant: str, num_envs: int, threads: int = 1, **options: Any) -> None:
-        checked = EnvOptions.of(variant, **options)
-        self._batch = Batch(checked, num_envs, threads)
-        self._returns = np.zeros(num_envs)
+    @suggests_keywords
+    def __init__(
+        self,
+        variant: str,
+        num_envs: int,
+        threads: int = 1,
+        *,
+        render_mode: str | None = None,
+        observation: str = "flat",
+        reward: str = "shaped",
+        mask_repeats: bool = False,
+        reveal: bool = False,
+        on_illegal: str = "ignore",
+        max_steps: int = STEP_LIMIT,
+        patience: int | None = None,
+        deals: Any = None,
+    ) -> None:
+        options = EnvOptions(
+            find_variant(variant),
+            observation=observation,
+            reward=reward,
+            mask_repeats=mask_repeats,
+            reveal=reveal,
+            on_illegal=on_illegal,
+            max_steps=max_steps,
+            patience=patience,
+            deals=deals,
+        )
+        self._batch = Batch(options, num_envs, threads)
+        self.num_envs, self.render_mode = self._batch.size, render_mode
+        self._renderers = [Renderer(render_mode) for _ in range(self.num_envs * bool(render_mode))]
+        self._returns, self._began = np.zeros(self.num_envs), time.monotonic()
         self._actions: Array | None = None
-        super().__init__(num_envs, checked.observation_space(), checked.action_space())
+        self._next_seed: Seed = None
+        self._next_options: Sequence[ResetOptions] | None = None
+        super().__init__(self.num_envs, options.observation_space(), options.action_space())
+        self.metadata |= {"render_fps": FRAMES_PER_SECOND}  # type: ignore[dict-item]
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        self._batch.seed(seed)
-        return [seed] * self.num_envs
+        """Choose the deals from the next reset on.
+
+        Args:
+            seed: The batch's seed. With None it is drawn from NumPy's global generator.
+
+        Returns:
+            `seed`, `seed + 1` and so on, as from any `VecEnv`. All the games' deals derive from
+            the first, so that batches with nearby seeds share none.
+
+        Raises:
+            InputError: The seed is not a whole number from 0 up.
+        """
+        checked = checked_seed(seed, self.num_envs)
+        seeds = checked if isinstance(checked, list) else super().seed(checked)
+        self._next_seed = checked if isinstance(checked, list) else seeds[0]
+        return seeds
+
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        """Choose the games of the next reset.
+
+        Args:
+            options: A single env's reset options: one dictionary for all games, or one for each.
+        """
+        each = [options] * self.num_envs if isinstance(options, Mapping) else options
+        self._next_options = deepcopy(each)
 
     def reset(self) -> Array:
-        options = self._options
-        self._reset_options()
-        merged = {key: [each.get(key) for each in options] for key in set().union(*options)}
-        self._returns[:] = 0
-        return self._batch.reset(merged).observations
+        """Start every game, and put its `info` in `reset_infos`.
+
+        Returns:
+            The observations.
+
+        Raises:
+            InputError: The options from `set_options` are wrong.
+        """
+        options, self._next_options = self._next_options, None
+        if self._next_seed is not None:
+            self._batch.seed(self._next_seed)
+        frame = self._batch.reset() if options is None else self._batch.reset_each(options)
+        self._next_seed = None
+        self._begin(np.arange(self.num_envs), frame)
+        return frame.observations
 
     def step_async(self, actions: Array) -> None:
+        """Note the actions for `step_wait`.
+
+        Args:
+            actions: A whole number for each game.
+        """
         self._actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        """Take the noted actions.
+
+        Returns:
+            The observations, the rewards, which games ended, and each game's `info`.
+
+        Raises:
+            IllegalMoveError: An action is masked, and `on_illegal` is `"raise"`. No game moves.
+            InputError: An action is outside the space, or the env has not been reset.
+        """
         frame = self._batch.step(self._actions, autoreset=False)
         outcomes = frame.outcomes
         rewards, dones = outcomes["reward"].astype(np.float32), outcomes["end"] != 0
         self._returns += outcomes["reward"]
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for game in np.flatnonzero(outcomes["illegal"]):
+        for game in np.flatnonzero(outcomes["illegal"]).tolist():
             infos[game]["illegal_action"] = True
-        ended = np.flatnonzero(dones)
-        for game in ended:
-            _, deal, score, end, illegal = outcomes[game].item()
-            steps = int(self._batch.episodes["steps"][game])
-            infos[game] = {
-                "illegal_action": illegal,
-                "end": ENDS[end],
-                "is_success": end == WON,
-                "score": score,
-                "deal": deal,
-                "episode": {"r": float(self._returns[game]), "l": steps},
-                "terminal_observation": frame.observations[game].copy(),
-                "TimeLimit.truncated": end == STEP_LIMIT,
-            }
-        self._returns[ended] = 0
-        self._batch.restart(ended, frame)
+        if self.render_mode == "human":
+            self.render()
+        if len(ended := np.flatnonzero(dones)):
+            steps, seconds = self._batch.episodes["steps"], time.monotonic() - self._began
+            for game, info in _infos(ended, frame):
+                infos[game] = info | {
+                    "episode": {"r": self._returns.item(game), "l": steps.item(game), "t": seconds},
+                    "terminal_observation": frame.observations[game].copy(),
+                    "TimeLimit.truncated": info["end"] == ENDS[TRUNCATED],
+                }
+            self._batch.restart(ended, frame)
+            self._begin(ended, frame)
         return frame.observations, rewards, dones, infos
 
     def action_masks(self) -> Array:
+        """Give the masks as bools.
+
+        Returns:
+            A row for each game, with a column for each action.
+
+        Raises:
+            InputError: The env has not been reset.
+        """
         return self._batch.masks()
+
+    def get_images(self) -> Sequence[Array | None]:
+        """Draw the games.
+
+        Returns:
+            A picture of each game, or None for each unless the render mode is `"rgb_array"`.
+        """
+        if self.render_mode != "rgb_array":
+            return [None] * self.num_envs
+        return [self._render(game) for game in range(self.num_envs)]
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
-        if method_name != "action_masks":
+        """Call a single env's method on each game.
+
+        Args:
+            method_name: `"action_masks"`, `"move_for"`, `"actions_for"` or `"render"`.
+            *args: The method's arguments.
+            indices: Which games, or None for all.
+            **kwargs: The method's keywords.
+
+        Returns:
+            The result for each game. The masks come as the rows of one array.
+
+        Raises:
+            AttributeError: The games have no such method.
+        """
+        if method_name == "action_masks":
+            masks = self.action_masks()
+            return masks if indices is None else masks[self._games(indices)]
+        if method_name == "render":
+            return [self._render(game) for game in self._games(indices)]
+        if method_name not in _TRANSLATIONS:
             raise AttributeError(f"the batched games have no method {method_name!r}")
-        masks = self.action_masks()
-        return masks if indices is None else masks[list(self._get_indices(indices))]
+        games = self.get_attr("game", indices)
+        return [_TRANSLATIONS[method_name](game, *args, **kwargs) for game in games]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        if attr_name == "game":
-            return [self._batch.game(index) for index in self._get_indices(indices)]
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        """Read an attribute of each game.
+
+        Args:
+            attr_name: `"game"`, `"last_move"`, or an attribute that all the games share.
+            indices: Which games, or None for all.
+
+        Returns:
+            The value for each game.
+
+        Raises:
+            AttributeError: The games have no such attribute.
+        """
+        if attr_name in ("game", "last_move"):
+            return [getattr(self._batch, attr_name)(game) for game in self._games(indices)]
+        return [getattr(self, attr_name)] * len(self._games(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Refuse, since a batch's settings are fixed when it is made.
+
+        Args:
+            attr_name: Any name.
+            value: Any value.
+            indices: Any games.
+
+        Raises:
+            AttributeError: Always.
+        """
         raise AttributeError(f"{attr_name!r} cannot be set on batched games")
 
     def env_is_wrapped(
         self, wrapper_class: type[Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        """Say that the games have no wrappers.
+
+        Args:
+            wrapper_class: Any wrapper.
+            indices: Which games, or None for all.
+
+        Returns:
+            False for each game.
+        """
+        return [False] * len(self._games(indices))
 
     def close(self) -> None:
-        """The batch holds nothing but memory."""
+        """Close the windows of the `"human"` mode."""
+        for renderer in self._renderers:
+            renderer.close()
+
+    def _begin(self, games: Array, frame: Frame) -> None:
+        self._returns[games] = 0
+        for game, info in _infos(games, frame):
+            self.reset_infos[game] = info
+            if self.render_mode == "human":
+                self._render(game)
+
+    def _render(self, game: int) -> Any:
+        return self._renderers[game].render(self._batch.game(game)) if self._renderers else None
+
+    def _games(self, indices: VecEnvIndices) -> list[int]:
+        if indices is None:
+            return list(range(self.num_envs))
+        return list(indices) if isinstance(indices, Iterable) else [indices]
+
+
+_TRANSLATIONS: dict[str, Callable[..., Any]] = {"move_for": move_for, "actions_for": actions_for}
+
+
+def _infos(games: Array, frame: Frame) -> Iterable[tuple[int, dict[str, Any]]]:
+    rows = zip(games.tolist(), frame.masks[games], frame.outcomes[games].tolist(), strict=True)
+    for game, mask, (_, deal, score, end, illegal) in rows:
+        yield game, game_info(mask, illegal, end, score, deal)

@@ -18,6 +18,14 @@ from solitaire_gym.envs.translation import line_actions
 
 
 class Demonstrations(NamedTuple):
+    """Arrays with one row for each action taken.
+
+    Attributes:
+        observations: What the env showed before the action.
+        masks: The actions that were allowed, as int8.
+        actions: The action taken.
+    """
+
     observations: Array
     masks: Array
     actions: Array
@@ -29,7 +37,19 @@ def demonstrations(
     observation: str = "flat",
     reveal: bool = False,
 ) -> Demonstrations:
-    """One row for each action in a records file, or in a list of records, of one variant."""
+    """Replay records through the env, and collect what it shows.
+
+    Args:
+        records: A records file, or a list of records, all of one variant.
+        observation: `"flat"` or `"board"`.
+        reveal: Show the hidden cards in the observations.
+
+    Returns:
+        The observations, masks and actions of all the games, one after another.
+
+    Raises:
+        InputError: A record does not replay, the variants differ, or there are no moves.
+    """
     is_path = isinstance(records, str | os.PathLike)
     checked = read_records(records) if is_path else map(checked_record, records)  # type: ignore[arg-type]
     batch, rows = None, []

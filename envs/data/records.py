@@ -1,5 +1,6 @@
 """Records: one JSON line for each game, with its starting position and its moves."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
@@ -53,7 +54,10 @@ def read_records(path: PathLike) -> Iterator[GameRecord]:
 
 
 def checked_record(record: Any) -> GameRecord:
-    start, *_ = replay(record)
+    """A record that has been replayed to its end, in standard spelling."""
+    games = replay(record)
+    start = next(games)
+    deque(games, maxlen=0)
     fields = {str(key).strip().lower(): value for key, value in record.items()}
     moves = [str(Move.parse(move)) for move in fields.get("moves", [])]
     return fields | start.to_dict() | {"moves": moves}

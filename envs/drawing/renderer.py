@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,13 @@ from solitaire_gym.envs.drawing.text import coloured, game_text
 from solitaire_gym.envs.engine.game import Game
 
 FRAMES_PER_SECOND = 4
+RENDER_MODES = ("ansi", "rgb_array", "human")
 
 
 class Renderer:
-    def __init__(self, mode: str | None, modes: list[str]) -> None:
+    """Shows games in one mode. Without a screen, the `"human"` mode prints them."""
+
+    def __init__(self, mode: str | None, modes: Sequence[str] = RENDER_MODES) -> None:
         if mode not in (None, *modes):
             raise unknown("render_mode", mode, modes)
         self._mode = mode

@@ -1,7 +1,8 @@
 """A batch of games behind checked calls. The env classes are thin adapters over it."""
 
+import os
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,11 +16,14 @@ from solitaire_gym.common.errors import (
 from solitaire_gym.envs.actions import action_count
 from solitaire_gym.envs.data.deal_sets import Deal, read_deals, start_table
 from solitaire_gym.envs.engine.game import Game
+from solitaire_gym.envs.engine.moves import Move, to_move
 from solitaire_gym.envs.engine.table import Array, blank_tables
+from solitaire_gym.envs.engine.variants import SPIDER
 from solitaire_gym.envs.rewards import REWARDS
 from solitaire_gym.envs.runtime.episodes import (
     EPISODE,
     NO_DEAL,
+    NO_MOVE,
     OUTCOME,
     START,
     reset_games,
@@ -31,6 +35,11 @@ from solitaire_gym.envs.runtime.threads import MAX_THREADS, share_out
 MAX_ENVS = 1_000_000
 MAX_HISTORY = 2**28
 """Positions that `mask_repeats` may have to remember over a whole batch: 2 GB."""
+MAX_SEED = 2**128
+
+Seed: TypeAlias = int | Sequence[int | None] | None
+"""One seed for the whole batch, or one for each game."""
+ResetOptions: TypeAlias = Mapping[str, Any] | None
 
 
 class Frame(NamedTuple):
@@ -42,6 +51,8 @@ class Frame(NamedTuple):
 
 
 class Batch:
+    """Games of one variant. No call lets a bad argument through to compiled code."""
+
     def __init__(self, options: EnvOptions, size: int, threads: int = 1) -> None:
         self.options = options
         self.size = size = whole_number("num_envs", size, 1, MAX_ENVS)
@@ -65,18 +76,47 @@ class Batch:
         self.started = False
         self.seed(None)
 
-    def seed(self, seed: int | Sequence[int] | None) -> None:
-        """Give each game its own stream of deals. Nearby seeds share none."""
-        if seed is None or isinstance(seed, int | np.integer):
-            self.episodes["stream"] = _streams(seed, self.size)
-        elif isinstance(seed, Sequence | np.ndarray) and len(seed) == self.size:
-            self.episodes["stream"] = [_streams(each, 1)[0] for each in seed]
-        else:
-            raise InputError(f"seed must be a number or {self.size} numbers, not {quote(seed)}")
+    def seed(self, seed: Seed) -> None:
+        """Give each game its own stream of deals. Nearby seeds share none.
 
-    def reset(self, options: Mapping[str, Any] | None = None) -> Frame:
+        In a list, None leaves that game's stream as it is.
+        """
+        seed, streams = checked_seed(seed, self.size), self.episodes["stream"]
+        if isinstance(seed, list):
+            for game, each in enumerate(seed):
+                if each is not None:
+                    streams[game] = _streams(each, 1)[0]
+        else:
+            streams[:] = _streams(seed, self.size)
+
+    def reset(self, options: ResetOptions = None) -> Frame:
         """Start every game: at the `deal` or `position` in the options, or else at random."""
-        return self.start(self._requested_deals(options or {}))
+        given = _requested(options)
+        if given is None:
+            return self.start(None)
+        deals = read_deals(self.options.variant, given)
+        return self.start(_chosen(given, deals, self.episodes["stream"]))
+
+    def reset_each(self, options: Sequence[ResetOptions]) -> Frame:
+        """Start each game as a single env would, with options of its own."""
+        if len(options) != self.size:
+            raise InputError(f"give options for {self.size} games, not for {len(options)}")
+        requests = [_requested(each) for each in options]
+        # Games often share one request, which is then read only once.
+        unique = {id(given): given for given in requests if given is not None}
+        sets = {key: read_deals(self.options.variant, given) for key, given in unique.items()}
+        streams, is_random = self.episodes["stream"], np.array([each is None for each in requests])
+        games = np.flatnonzero(~is_random)
+        deals = [
+            _chosen(requests[game], sets[id(requests[game])], streams[game : game + 1])[0]
+            for game in games
+        ]
+        frame, starts = self._new_frame(), np.zeros(self.size, START)
+        starts[games] = self._starts(deals)
+        reset_games(games, starts, True, self.episodes, self.histories, *frame)
+        self.restart(np.flatnonzero(is_random), frame)
+        self.started = True
+        return frame
 
     def start(self, deals: Sequence[Deal] | None) -> Frame:
         """Start every game at its own deal, or all at the only one, or all at random."""
@@ -94,6 +134,7 @@ class Batch:
         reset_games(games, self._pool, False, self.episodes, self.histories, *frame)
 
     def step(self, actions: Any, autoreset: bool) -> Frame:
+        """Step every game. With `autoreset`, one that has ended starts anew instead."""
         actions, frame = self._checked(actions), self._new_frame()
         if self.threads == 1:
             step_games(actions, self._pool, autoreset, self.episodes, self.histories, *frame)
@@ -118,6 +159,13 @@ class Batch:
         """A copy of one game, so that playing on it cannot disturb the episode."""
         self.require_started()
         return Game(self.episodes["table"][[index]])
+
+    def last_move(self, index: int) -> Move | None:
+        """The move that one game's latest legal action made."""
+        packed = int(self.episodes["last_move"][index])
+        if not self.started or packed == NO_MOVE:
+            return None
+        return to_move(packed, self.options.variant.family == SPIDER)
 
     def require_started(self) -> None:
         if not self.started:
@@ -145,24 +193,6 @@ class Batch:
                 raise IllegalMoveError(f"action {actions[game]} is masked in game {game}")
         return actions
 
-    def _requested_deals(self, options: Mapping[str, Any]) -> Sequence[Deal] | None:
-        for key in options:
-            if key not in ("deal", "position"):
-                raise unknown("reset option", key, ("deal", "position"))
-        given = [value for value in options.values() if value is not None]
-        if not given:
-            return None
-        if len(given) > 1:
-            raise InputError("give either a deal or a position, not both")
-        deals = read_deals(self.options.variant, given[0])
-        if len(deals) in (1, self.size):
-            return deals
-        if not isinstance(given[0], str):
-            raise InputError(f"give one deal or position, or {self.size}, not {len(deals)}")
-        self.episodes["stream"] += np.uint64(1)
-        picks = np.random.default_rng(self.episodes["stream"]).integers(len(deals), size=self.size)
-        return [deals[pick] for pick in picks]
-
     def _starts(self, deals: Sequence[Deal]) -> Array:
         starts = np.zeros(len(deals), START)
         tables, numbers = starts["table"], starts["deal"]
@@ -172,6 +202,41 @@ class Batch:
         return starts
 
 
+def checked_seed(seed: Any, size: int) -> int | list[int | None] | None:
+    """A `Seed` for a batch of this size, in Python's own types."""
+    if isinstance(seed, np.ndarray):
+        seed = seed.tolist()
+    if isinstance(seed, str) or not isinstance(seed, Sequence):
+        return None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    if len(seed) != size:
+        raise InputError(f"seed must be a number or {size} numbers, not {quote(seed)}")
+    return [None if each is None else whole_number("seed", each, 0, MAX_SEED) for each in seed]
+
+
 def _streams(seed: int | None, count: int) -> Array:
-    entropy = None if seed is None else whole_number("seed", seed, 0, 2**128)
-    return np.random.SeedSequence(entropy).generate_state(count, np.uint64)
+    return np.random.SeedSequence(seed).generate_state(count, np.uint64)
+
+
+def _requested(options: ResetOptions) -> Any:
+    """The `deal` or the `position` that reset options ask for, or None."""
+    if not isinstance(options := options or {}, Mapping):
+        raise InputError(f"reset options are a dictionary, not {quote(options)}")
+    for key in options:
+        if key not in ("deal", "position"):
+            raise unknown("reset option", key, ("deal", "position"))
+    given = [value for value in options.values() if value is not None]
+    if len(given) > 1:
+        raise InputError("give either a deal or a position, not both")
+    return given[0] if given else None
+
+
+def _chosen(given: Any, deals: Sequence[Deal], streams: Array) -> Sequence[Deal]:
+    """The deals for the games that own these streams: as they are, or drawn from a set."""
+    if len(deals) in (1, len(streams)):
+        return deals
+    if not isinstance(given, str | os.PathLike):
+        each = f", or {len(streams)}" if len(streams) > 1 else ""
+        raise InputError(f"give one deal or position{each}, not {len(deals)}")
+    streams += np.uint64(1)
+    picks = np.random.default_rng(streams).integers(len(deals), size=len(streams))
+    return [deals[pick] for pick in picks]

@@ -25,7 +25,7 @@ from solitaire_gym.envs.observations.flat import write_flat
 from solitaire_gym.envs.rewards import illegal_reward, play_for_reward
 
 ENDS = ("", "won", "stuck", "repeats", "no_progress", "step_limit")
-PLAYING, WON, STUCK, REPEATS, NO_PROGRESS, STEP_LIMIT = range(len(ENDS))
+PLAYING, WON, STUCK, REPEATS, NO_PROGRESS, TRUNCATED = range(len(ENDS))
 NO_DEAL = -1
 """In place of the number of a game that began from a position or a PySol deal."""
 NO_MOVE = -1
@@ -199,7 +199,7 @@ def _look(
     elif 0 < episode.patience <= episode.idle:
         episode.end = NO_PROGRESS
     elif episode.steps >= episode.max_steps:
-        episode.end = STEP_LIMIT
+        episode.end = TRUNCATED
 
     if observation.itemsize == 1:
         write_board(table, episode.reveal, observation)

@@ -1,14 +1,17 @@
 """The arguments that every env takes, checked once."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, ParamSpec
 
 import numpy as np
 from gymnasium import spaces
 
 from solitaire_gym.common.errors import InputError, quote, unknown, whole_number
 from solitaire_gym.envs.actions import action_count
-from solitaire_gym.envs.engine.variants import Variant, find_variant
+from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.observations.board import BOARD_HIGH, BOARD_SIZE
 from solitaire_gym.envs.observations.flat import FLAT_HIGH, FLAT_SIZE
 from solitaire_gym.envs.rewards import REWARDS
@@ -17,9 +20,27 @@ STEP_LIMIT = 1000
 MAX_STEP_LIMIT = 10**9
 _CHOICES = {"observation": ("flat", "board"), "reward": REWARDS, "on_illegal": ("ignore", "raise")}
 
+Arguments = ParamSpec("Arguments")
+
+
+def suggests_keywords(init: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """Make a misspelt keyword an InputError that names the nearest, and not a TypeError."""
+    _, *known = inspect.signature(init).parameters
+
+    @wraps(init)
+    def checked(*args: Arguments.args, **keywords: Arguments.kwargs) -> None:
+        for name in keywords:
+            if name not in known:
+                raise unknown("env argument", name, known)
+        init(*args, **keywords)
+
+    return checked
+
 
 @dataclass(frozen=True)
 class EnvOptions:
+    """The arguments that `SolitaireEnv` describes, as Python's own types."""
+
     variant: Variant
     observation: str = "flat"
     reward: str = "shaped"
@@ -30,14 +51,6 @@ class EnvOptions:
     patience: int | None = None
     deals: Any = None
 
-    @classmethod
-    def of(cls, variant: str, **options: Any) -> "EnvOptions":
-        known = [field.name for field in fields(cls)]
-        for name in options:
-            if name not in known:
-                raise unknown("env argument", name, known)
-        return cls(find_variant(variant), **options)
-
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             if not isinstance(value := getattr(self, name), str) or value not in choices:
@@ -45,9 +58,10 @@ class EnvOptions:
         for name in ("mask_repeats", "reveal"):
             if not isinstance(value := getattr(self, name), bool | np.bool_):
                 raise InputError(f"{name} must be True or False, not {quote(value)}")
-        whole_number("max_steps", self.max_steps, 1, MAX_STEP_LIMIT)
-        if self.patience is not None:
-            whole_number("patience", self.patience, 1, MAX_STEP_LIMIT)
+            object.__setattr__(self, name, bool(value))
+        for name in ("max_steps",) if self.patience is None else ("max_steps", "patience"):
+            number = whole_number(name, getattr(self, name), 1, MAX_STEP_LIMIT)
+            object.__setattr__(self, name, number)
 
     def observation_space(self) -> spaces.Box:
         if self.observation == "board":

@@ -15,6 +15,7 @@ _LOG_SECONDS = 15
 
 @contextmanager
 def progress_bar(title: str, shown: bool) -> Iterator[Report]:
+    """Show a bar while the block runs, if `shown`, and give it a function that moves the bar."""
     console = Console(stderr=True, markup=False, highlight=False)
     bar = Progress(
         TextColumn("{task.description}", markup=False),

@@ -15,4 +15,5 @@ _PACKAGES = (
 
 
 def versions() -> dict[str, str]:
+    """The versions of Python and of the libraries that can change a result."""
     return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}

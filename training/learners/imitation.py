@@ -9,6 +9,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.version1.agent import PlannerAgent
 from solitaire_gym.envs.data.deal_sets import Deal
+from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.runtime.batch import Batch
 from solitaire_gym.envs.runtime.episodes import PLAYING
 from solitaire_gym.envs.runtime.options import EnvOptions
@@ -41,8 +42,11 @@ class Imitator:
         # One game twice over, since the policy may read another observation than the planner.
         self._teacher, self._student = (
             Batch(
-                EnvOptions.of(
-                    config.variant, observation=observation, deals=deals, mask_repeats=True
+                EnvOptions(
+                    find_variant(config.variant),
+                    observation=observation,
+                    deals=deals,
+                    mask_repeats=True,
                 ),
                 1,
             )

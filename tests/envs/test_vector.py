@@ -1,13 +1,17 @@
+import pickle
 import subprocess
 import sys
+from contextlib import closing
 
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 
-from solitaire_gym import IllegalMoveError, InputError, SolitaireVecEnv
+from solitaire_gym import IllegalMoveError, InputError
+from solitaire_gym.envs.runtime.episodes import ENDS
 from solitaire_gym.envs.runtime.threads import share_out
-from tests.helpers import IDS, ROOT
+from tests.helpers import IDS, ROOT, almost_won
 
 GAMES = 5
 KEYS = ("end", "is_success", "score", "deal", "illegal_action")
@@ -35,32 +39,6 @@ def test_the_vector_env_matches_single_envs(env_id, options):
         ours, theirs = native.step(actions), singles.step(actions)
         ends += (ours[2] | ours[3]).sum()
     assert ends >= GAMES
-
-
-@pytest.mark.parametrize("env_id", IDS)
-@pytest.mark.parametrize("options", OPTIONS)
-def test_the_sb3_env_matches_single_envs(env_id, options):
-    envs, chance = SolitaireVecEnv(env_id, GAMES, **options), np.random.default_rng(0)
-    singles = [gym.make(env_id, **options) for _ in range(GAMES)]
-    envs.set_options([{"deal": deal} for deal in range(GAMES)])
-    shown = [env.reset(options={"deal": deal})[0] for deal, env in enumerate(singles)]
-    assert np.array_equal(envs.reset(), shown)
-    for _ in range(100):
-        masks = envs.env_method("action_masks")
-        assert np.array_equal(masks, [env.unwrapped.action_masks() for env in singles])
-        actions = choose(masks, chance)
-        observations, rewards, dones, infos = envs.step(actions)
-        for game, env in enumerate(singles):
-            observation, reward, terminated, truncated, info = env.step(actions[game])
-            assert (rewards[game], dones[game]) == (np.float32(reward), terminated or truncated)
-            if dones[game]:
-                assert np.array_equal(infos[game]["terminal_observation"], observation)
-                assert infos[game]["TimeLimit.truncated"] == truncated
-                assert all(infos[game][key] == info[key] for key in KEYS if key != "deal")
-                fresh = envs.get_attr("game", game)[0].to_dict()
-                observation, _ = env.reset(options={"position": fresh})
-            assert np.array_equal(observations[game], observation)
-    assert envs.has_attr("action_masks") and envs.get_attr("render_mode") == [None] * GAMES
 
 
 def test_nearby_seeds_share_no_deals():
@@ -102,6 +80,7 @@ def test_limits_and_order_of_calls():
         gym.make_vec("Maria-v0", 1).step([0])
 
 
+@pytest.mark.slow
 def test_a_short_soak_with_bounds_checks():
     command = [sys.executable, "-m", "benchmarks.soak", "--steps", "1e6"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
@@ -113,3 +92,49 @@ def test_threads_share_out_every_game_once(size, threads):
     visits = np.zeros(size, int)
     share_out(lambda part: np.add(visits[part], 1, out=visits[part]), size, threads)
     assert (visits == 1).all()
+
+
+MODES = ["vector_entry_point", "sync", pytest.param("async", marks=pytest.mark.slow)]
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("limits", "steps"),
+    [
+        ({"max_steps": 5, "max_episode_steps": 50}, 5),
+        ({"max_steps": 50, "max_episode_steps": 5}, 5),
+        ({"max_steps": 5, "max_episode_steps": -1}, 5),
+        ({"max_episode_steps": 1001}, 1000),
+    ],
+)
+def test_the_lower_step_limit_holds_in_every_mode(mode, limits, steps):
+    with closing(gym.make_vec("Maria-v0", 1, mode, **limits)) as envs:
+        envs.reset(seed=0)
+        truncations = [envs.step(np.array([0]))[3][0] for _ in range(steps)]
+    assert truncations == [False] * (steps - 1) + [True]
+
+
+def test_a_batch_can_be_turned_into_tensors():
+    envs = gym.wrappers.vector.NumpyToTorch(gym.make_vec("Maria-v0", 2, max_steps=1))
+    _, info = envs.reset(seed=0)
+    assert all(map(torch.is_tensor, info.values())) and info["end"].tolist() == [0, 0]
+    *_, truncated, info = envs.step(torch.tensor([121, 121]))
+    assert truncated.all() and info["end"].tolist() == [ENDS.index("step_limit")] * 2
+
+
+def test_the_ends_of_a_batch_still_read_as_names():
+    envs = gym.make_vec("Maria-v0", 2, max_steps=1)
+    envs.reset(options={"position": almost_won("maria")})
+    end = envs.step(np.array([10, 0]))[4]["end"]
+    assert end.tolist() == ["won", "step_limit"] and type(end[0]) is str
+    assert type(end == "won") is np.ndarray and (end == "won").tolist() == [True, False]
+    assert type((end == "won").sum()) is np.int64
+    assert pickle.loads(pickle.dumps(end)).tolist() == ["won", "step_limit"]
+
+
+def test_gymnasiums_vector_wrappers_read_the_info():
+    envs = gym.wrappers.vector.RecordEpisodeStatistics(gym.make_vec("Maria-v0", 2, max_steps=1))
+    envs = gym.wrappers.vector.DictInfoToList(envs)
+    envs.reset(seed=0)
+    info = envs.step(np.array([121, 121]))[4][1]
+    assert (info["end"], info["episode"]["l"]) == ("step_limit", 1)

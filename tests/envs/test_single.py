@@ -262,3 +262,19 @@ def test_the_mask_can_travel_in_the_observation():
     for _, _, (observation, *_, info) in play(env, 0, 5):
         assert observation in env.observation_space
         assert np.array_equal(observation["action_mask"], info["action_mask"])
+
+
+def test_gymnasiums_time_limit_ends_an_episode_and_can_be_observed():
+    env = gym.wrappers.TimeAwareObservation(gym.make("Maria-v0", max_episode_steps=2))
+    env.reset(seed=0)
+    steps = [env.step(121) for _ in range(2)]
+    assert [(step[0][-1], step[3]) for step in steps] == [(1, False), (2, True)]
+
+
+def test_a_position_in_mid_game_has_its_score_and_no_last_move():
+    env = gym.make("Spider1Suit-v0").unwrapped
+    env.reset(seed=0)
+    env.step(210)
+    assert str(env.last_move) == "deal"
+    _, info = env.reset(options={"position": env.game.to_dict()})
+    assert (info["score"], env.last_move) == (499, None)
