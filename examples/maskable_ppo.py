@@ -10,7 +10,8 @@ env = gym.make("solitaire_gym:Spider1Suit-v0")
 model = MaskablePPO("MlpPolicy", env, n_steps=min(steps, 2048)).learn(steps)
 
 observation, info = env.reset(options={"deal": 7})
-while not info["end"]:
+terminated = truncated = False
+while not (terminated or truncated):
     action, _ = model.predict(observation, action_masks=info["action_mask"])
     observation, reward, terminated, truncated, info = env.step(action)
 print(f"{info['end']}, score {info['score']}")

@@ -86,7 +86,8 @@ def _refuse_doubtful_title(line: str, words: list[str], below: str) -> None:
     for index, word in enumerate(words):
         if is_deal_word(word) and not word.isalpha():
             is_labelled = len(words) == 2 or _COLUMN_NAME.fullmatch(" ".join(words[:index]))
-            if is_labelled:
+            is_count = not {"deals", "games", "seeds"}.isdisjoint(words[index:])  # "10 hard deals"
+            if is_labelled and not is_count:
                 raise InputError(f"write {word} alone, with any note after a #; {_IF_TITLE}")
             return
 

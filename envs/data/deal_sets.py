@@ -16,6 +16,7 @@ from solitaire_gym.common.reading import (
     at_line,
     is_comment,
     json_values,
+    name_of,
     opens_json,
     read_lines,
 )
@@ -75,11 +76,12 @@ def read_deals(variant: Variant, deals: Any) -> DealSet:
     found = DealSet(variant)
     each = (deal for item in _items(deals) for deal in _from_item(variant, item, found.files))
     found.extend(islice(each, MAX_DEALS + 1))
-    if not found:
-        raise InputError(f"no deals in {quote(deals)}")
-    if len(found) > MAX_DEALS:
-        raise InputError(f"{quote(deals)} has more than the limit of {MAX_DEALS:,} deals")
-    return found
+    if 0 < len(found) <= MAX_DEALS:
+        return found
+    source = quote(name_of(deals) if isinstance(deals, str | os.PathLike) else deals)
+    if found:
+        raise InputError(f"{source} has more than the limit of {MAX_DEALS:,} deals")
+    raise InputError(f"no deals in {source}")
 
 
 def start_table(variant: Variant, deal: Deal) -> Array:

@@ -14,6 +14,7 @@ from solitaire_gym.envs.engine.variants import Variant
 DELIMITERS = ",;\t|"
 
 _DEAL_COLUMN = re.compile(r"deals?[ _.-]?(id|no\.?|number|#)?")
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum):?")
 _NAMELESS = (["", "0"], ["", "x"], ["", "v1"])
 """The header that pandas or R gives to row labels and one column that has no name."""
 
@@ -27,6 +28,8 @@ class Header:
     names: list[str]
     columns: list[int]
     """The columns that could be meant, of which there must be one."""
+    is_doubtful: bool
+    """Whether the file could as well be a list of deals under a title."""
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:
@@ -72,15 +75,18 @@ def _header(number: int, line: str, delimiter: str, below: list[str]) -> Header 
     if not _deal_columns(names):
         return None
     rows = [cells_of(without_comment(text), delimiter) for text in below]
-    widths = {len(row) for row in rows}
+    widths, is_doubtful = {len(row) for row in rows}, False
     if widths == {len(names) + 1} and _are_labelled(below, rows):
         names = ["", *names]  # R's write.table and pandas' to_string leave row labels unnamed.
-    # Prose has spaces too, and comments have commas, so here the rows must bear the header out.
-    elif (delimiter == " " or is_comment(line)) and (
-        widths != {len(names)} or _DEAL_COLUMN.fullmatch(" ".join(names)) or "deal" not in names
-    ):
+    elif delimiter == " " or is_comment(line):
+        # Titles have spaces too, and comments have commas, so the rows must bear such a header out.
+        if widths != {len(names)} or _DEAL_COLUMN.fullmatch(" ".join(names)) or "deal" not in names:
+            return None
+        is_prose = " " in line.lstrip("# ") and '"' not in line
+        is_doubtful = is_prose and all(is_deal_text(text) and "." not in text for text in below)
+    if len(names) == 1:
         return None
-    return Header(number, delimiter, names, _deal_columns(names)) if len(names) > 1 else None
+    return Header(number, delimiter, names, _deal_columns(names), is_doubtful)
 
 
 def _names(cells: list[str]) -> list[str]:
@@ -93,7 +99,8 @@ def _deal_columns(names: list[str]) -> list[int]:
 
 
 def _are_labelled(lines: list[str], rows: list[list[str]]) -> bool:
-    are_quoted = all(line.startswith('"') for line in lines)
+    # R quotes its row labels, and not the numbers beside them.
+    are_quoted = all(line.startswith('"') and line.count('"') < 2 * len(rows[0]) for line in lines)
     are_counted = len(rows) > 1 and counts_rows([row[0] for row in rows])
     # In "1,234" and "2,345" under a lone name, the first cells could be thousands.
     are_thousands = all(re.fullmatch(r"[1-9]\d?[, ]\d{3}\s*", line) for line in lines)
@@ -108,9 +115,13 @@ def table_deals(
     Raises:
         InputError: A row has no deal, or does not fit the header. The message names the line.
     """
-    if len(header.columns) > 1:
-        with at_line(path, header.line):
+    with at_line(path, header.line):
+        if len(header.columns) > 1:
             raise InputError("more than one column could hold the deals; name only one 'deal'")
+        if header.is_doubtful:
+            raise InputError(
+                "this could be a title or a table's header; remove it, or save the table as CSV"
+            )
     texts = (text.strip(" \n") + "\n" for number, text in lines if number > header.line)
     rows = csv.reader(texts, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     while True:
@@ -126,9 +137,11 @@ def table_deals(
 
 
 def _is_filler(header: Header, row: list[str]) -> bool:
-    """Whether a row is empty, a ruled line, a comment, or the header again."""
+    """Whether a row is empty, a ruled line, a comment, a total, or the header again."""
     text = " ".join(row)
     if not text.strip(" \t\N{NO-BREAK SPACE}-=:+") or _names(row) == header.names:
+        return True
+    if _TOTAL.fullmatch(next(filter(None, _names(row)), "")):
         return True
     if not row[0] or without_comment(row[0]).strip():
         return False

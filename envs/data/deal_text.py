@@ -19,7 +19,7 @@ _SPAN = re.compile(rf"(pysol:#?(ms)?)?({_NUMBER})(?:-(?(2)(?:ms)?)({_NUMBER}))?"
 _NAMED = re.compile(rf"(test|validation|winnable)(?::({_NUMBER}))?", re.IGNORECASE)
 _DAILY = re.compile(r"daily(?::(.*))?", re.IGNORECASE)
 # A spreadsheet's error is no comment: it stands where a deal should. Nor is PySol's own #.
-_COMMENT = re.compile(r"//|(?<!(?i:pysol):)#(?!N/A|(?:DIV/0|NAME|NUM|REF|VALUE)[!?])")
+_COMMENT = re.compile(r"//|```|(?<!(?i:pysol):)#(?!N/A|(?:DIV/0|NAME|NUM|REF|VALUE)[!?])")
 
 _LIST_MARKS = ", "
 _OTHER_MARKS = ".'\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\u2007\u2009\u202f"

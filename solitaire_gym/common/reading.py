@@ -81,8 +81,8 @@ def opens_json(line: str) -> bool:
 
 
 def is_comment(line: str) -> bool:
-    """Whether a line is blank or a comment."""
-    return not line.strip() or line.lstrip().startswith(("#", "//"))
+    """Whether a line is blank, a comment, or the fence of a Markdown code block."""
+    return not line.strip() or line.lstrip().startswith(("#", "//", "```"))
 
 
 def read_json(path: PathLike) -> Iterator[tuple[int, Any]]:

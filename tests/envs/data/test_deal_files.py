@@ -26,6 +26,7 @@ LINE = json.dumps(POSITION)
         "# à moi\n1, 2 # two\n30;\n",
         'My deals for week 12\n\nDeal\n"1"\n"2"\n"30"\n',
         "Hard deals, from May\n1\n2\n30\n",
+        "3 hard deals\n1\n2\n30\n",
         "Deal number\n1 2\n30\n",
         "deal,,\n1,,\n2.0,,\n,,\n30,,\n",
         '"x"\n1\n2\n30\n',
@@ -48,6 +49,7 @@ def test_lists(saved, text, encoding):
         ("1,2,3\n4,100\n", [1, 2, 3, 4, 100]),
         ("1, 2, 3\n4, 5, 6\n", [1, 2, 3, 4, 5, 6]),
         ("pysol:#617 # mine\n", ["pysol:617"]),
+        ('deal\n"5","17"\n"30","41"\n', [5, 17, 30, 41]),
         ("1\n\ufeff2\n", [1, 2]),
     ],
 )
@@ -73,6 +75,8 @@ TABLES = {
     "a note of two lines": 'note\tDeal #\n"one\n\n# 5\t6"\t617\ntwo\t2000000\n',
     "a column named #": "#,deal\n1,617\n# a comment, too\n2,2000000\n",
     "joined": "deal,score\n617,500\ndeal,score\n2000000,3\n",
+    "a total": "name,deal\na,617\nb,2000000\nTotal,2000617\n",
+    "fenced": "```csv\nname,deal\na,617\nb,2000000\n```\n",
     "typed": "deal, score\n617, 500  # hard\n2000000\n",
     "other names": "game,deals,deal\n1,5,617\n2,5,2000000\n",
 }
@@ -111,9 +115,10 @@ def test_any_table_is_read_exactly(deals, others, notes, delimiter, quoting, pla
         f"{json.dumps(POSITION, indent=1)}\n{LINE}\n",
         f"My positions\n{LINE}\n{LINE}\n",
         f"{LINE}{LINE}",
+        f"```json\n{LINE}\n{LINE}\n```",
         f"{LINE},\n{LINE},\n",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_positions(saved, text, encoding):
     deals = read_deals(MARIA, saved(text, encoding))
@@ -151,6 +156,8 @@ def test_positions(saved, text, encoding):
         ("game score\n1 5000\n", "line 1: .*no column named 'deal'"),
         (",score\n0,500\n1,480\n", "line 2: .*looks like a table"),
         ("rank,deal\n1,617\n#2,618\n", "line 3: '#2' may start a comment or a row"),
+        ("Deal list\n5 17\n30 41\n", "line 1: this could be a title or a table's header"),
+        ("# deal, hard\n5, 17\n30, 41\n", "line 1: this could be a title or a table's header"),
         ("deal,deal\n1,2\n", "line 1: more than one column"),
         ('deal,score\n"1,234",5\n', "line 2: '1,234' is ambiguous"),
         ("deal,score\n7,5\n1,234,5\n", "line 3: this row has 3 cells"),
@@ -158,7 +165,7 @@ def test_positions(saved, text, encoding):
         ("note,deal\na,617\nb\n", "line 3: this row ends before"),
         ('note,deal\n"a\nb",617\nc,#N/A\n', "line 4: '#n/a' is not a deal"),
         ("deal,score\n617,5\n#N/A,5\n", "line 3: '#n/a' is not a deal"),
-        ("deal,score\n617,5\nTotal,5\n", "line 3: 'total' is not a deal"),
+        ("deal,score\n617,5\nMean,5\n", "line 3: 'mean' is not a deal"),
         ('deal,note\n617,"open\n618,b\n', "line 2: cannot read this row"),
         ("deal,score\n1.23457E+11,5\n", "line 2: .*may have lost digits"),
         (",deal\n0,4.611686018427388e+18\n", "line 2: .*may have lost digits"),
