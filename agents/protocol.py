@@ -2,6 +2,9 @@
 
 from typing import Protocol, runtime_checkable
 
+import numpy as np
+
+from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.table import Array
 
@@ -15,10 +18,28 @@ class Agent(Protocol):
     """
 
     def act(self, observation: Array, mask: Array) -> int:
-        """Choose an action whose entry in the mask is 1."""
+        """Choose an action.
+
+        Args:
+            observation: What the env shows of one position.
+            mask: For each action, 1 if it is allowed and 0 if not.
+
+        Returns:
+            An action whose entry in the mask is 1.
+        """
+
+
+def refuse_batch(observation: Array, mask: Array) -> None:
+    """Raise InputError if `act` was given several positions, as a vector env would give them."""
+    for array in (observation, mask):
+        if np.ndim(array) > 1 and len(array) != 1:
+            raise InputError(
+                f"this agent takes one observation at a time, not a batch of {len(array)}"
+            )
 
 
 def observation_of(agent: Agent) -> str:
+    """The kind of observation that an agent asks for."""
     return str(getattr(agent, "observation", "flat"))
 
 
@@ -31,4 +52,5 @@ def begin_game(agent: Agent, seed: int, game: Game) -> None:
 
 
 def sees_all(agent: Agent) -> bool:
+    """Whether an agent admits to seeing every card."""
     return getattr(agent, "sees_all", False) is True

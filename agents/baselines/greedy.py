@@ -4,6 +4,7 @@ import numpy as np
 
 from solitaire_gym.agents.features import choices, maria, spider
 from solitaire_gym.agents.features.choices import MOVE_SIZE, best_action, describe_choices
+from solitaire_gym.agents.protocol import refuse_batch
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant
 
@@ -56,5 +57,6 @@ class GreedyAgent:
 
     def act(self, observation: Array, mask: Array) -> int:
         """The best allowed action. Raises InputError for a wrong observation or empty mask."""
+        refuse_batch(observation, mask)
         offered = describe_choices(self._variant, observation, mask)
         return best_action(offered.actions, offered.moves @ self._worth)

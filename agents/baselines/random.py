@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from solitaire_gym.agents.protocol import refuse_batch
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant
@@ -21,6 +22,7 @@ class RandomAgent:
 
     def act(self, observation: Array, mask: Array) -> int:
         """Draw an action from the mask. Raises InputError if it allows none."""
+        refuse_batch(observation, mask)
         allowed = np.flatnonzero(mask)
         if len(allowed) == 0:
             raise InputError("the mask allows no action: the game is over")

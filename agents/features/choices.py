@@ -53,6 +53,8 @@ _ROUNDING = 1e-4
 
 
 class Choices(NamedTuple):
+    """The features of some positions, and of the moves allowed in them."""
+
     summaries: Array
     """One scaled summary for each position."""
     moves: Array

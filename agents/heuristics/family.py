@@ -22,7 +22,9 @@ def heuristics_of(variant: Variant) -> ModuleType:
 
 
 @lru_cache(maxsize=8)
-def scorers(variant: Variant, costs: spider.Costs | maria.Costs | None = None) -> tuple[Array, ...]:
+def scorers(
+    variant: Variant, costs: spider.Costs | maria.Costs | None = None
+) -> tuple[Array, Array]:
     """The arrays that `score_moves` reads, one for each family. Only the variant's is filled in.
 
     Args:
@@ -30,10 +32,11 @@ def scorers(variant: Variant, costs: spider.Costs | maria.Costs | None = None) -
         costs: Numbers to use in place of the family's tuned ones.
     """
     own = heuristics_of(variant)
-    return tuple(
+    for_spider, for_maria = (
         own.scorer(variant, costs or own.Costs()) if module is own else np.zeros(1, module.SCORER)
-        for module in _MODULES.values()
+        for module in (spider, maria)
     )
+    return for_spider, for_maria
 
 
 @inlined

@@ -137,5 +137,5 @@ def breaks(summary: Array) -> float:
 @inlined
 def progress(table: Table) -> float:
     """The cards home and the stock's cards that are not in the waste, as a share of a win's."""
-    stock = STOCK_SIZES[table.variant]
+    stock: int = STOCK_SIZES[table.variant]
     return float(height(table, HOME) + max(stock - height(table, WASTE), 0)) / (DECK_SIZE + stock)

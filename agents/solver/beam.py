@@ -42,7 +42,7 @@ class Beam:
     """
 
     def __init__(
-        self, scorers: tuple[Array, ...], shape: BeamShape, width: int, salt: int, budget: Budget
+        self, scorers: tuple[Array, Array], shape: BeamShape, width: int, salt: int, budget: Budget
     ) -> None:
         self._scorers, self._shape, self._budget = scorers, shape, budget
         self._width, self._salt = width, salt

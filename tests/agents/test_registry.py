@@ -2,6 +2,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from solitaire_gym import InputError, evaluate, load_agent
@@ -11,6 +12,7 @@ from solitaire_gym.agents.registry import AGENT_FOR_ALGORITHM, AGENTS
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.envs.engine.variants import VARIANTS
 from solitaire_gym.training.config.algorithms import ALGORITHMS
+from tests.agents.helpers import board_env
 from tests.helpers import command_line
 
 
@@ -22,6 +24,15 @@ def test_each_row_tells_the_truth(row):
         else:
             with pytest.raises(InputError, match=f"no {row.name} weights .* {variant.name}"):
                 make_agent(row.name, variant, Limits(), None)
+
+
+@pytest.mark.parametrize("name", [row.name for row in AGENTS.values() if row.fair])
+def test_a_batch_of_observations_is_refused(name):
+    observation, info = board_env("spider1").reset(seed=0)
+    with pytest.raises(InputError, match="one observation at a time"):
+        load_agent(name, "spider1").act(
+            np.stack([observation] * 2), np.stack([info["action_mask"]] * 2)
+        )
 
 
 def test_only_fair_agents_can_be_loaded_by_themselves():

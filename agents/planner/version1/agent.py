@@ -13,6 +13,7 @@ from solitaire_gym.agents.planner.version1.search import (
     new_workspace,
     search,
 )
+from solitaire_gym.agents.protocol import refuse_batch
 from solitaire_gym.agents.search.shortening import shorten
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import whole_number
@@ -62,6 +63,7 @@ class PlannerAgent:
 
     def act(self, observation: Array, mask: Array) -> int:
         """The next action of the plan, or the greedy agent's if no plan fits the mask."""
+        refuse_batch(observation, mask)
         tables = visible_tables(self._variant, observation)
         here, cards = key_of(tables[0]), sorted(tables["cards"][0].tolist())
         if cards != self._cards:
