@@ -6,7 +6,7 @@ from itertools import islice
 
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.reading import Line, PathLike, at_line
-from solitaire_gym.envs.data.deal_tables import DELIMITERS, cells_of, counts_rows
+from solitaire_gym.envs.data.deal_tables import DELIMITERS, TITLE_OR_HEADER, cells_of, counts_rows
 from solitaire_gym.envs.data.deal_text import (
     grouped_numbers,
     is_deal_text,
@@ -21,7 +21,6 @@ from solitaire_gym.envs.engine.variants import Variant
 _COLUMN_NAME = re.compile(r"(deal|game|seed)?[ _]?(id|no|number)?")
 _MISSING_VALUES = ("na", "nan", "null", "none")
 _IF_TITLE = "if this line is a title, start it with #"
-_NO_COLUMN = f"this looks like a table, but has no column named 'deal'; {_IF_TITLE}"
 
 
 def list_deals(
@@ -74,15 +73,12 @@ def _refuse_doubtful_title(line: str, words: list[str], below: str) -> None:
     for delimiter in DELIMITERS:
         cells, cells_below = ([*filter(None, cells_of(text, delimiter))] for text in (line, below))
         if len(cells) > 1 and (len(cells_below) > 1 or any(map(is_deal_text, cells))):
-            raise InputError(_NO_COLUMN)
+            raise InputError(f"this table has no column named 'deal'; {_IF_TITLE}")
     if _COLUMN_NAME.fullmatch(" ".join(words)):
         return
-    if (
-        1 < len(words) == len(words_of(below))
-        and all(map(str.isalpha, words))
-        and any(map(_COLUMN_NAME.fullmatch, words))
-    ):
-        raise InputError(_NO_COLUMN)
+    fits_the_row = len(words) > 1 and len(words_of(below)) in (len(words), len(words) + 1)
+    if fits_the_row and any(map(_COLUMN_NAME.fullmatch, words)):
+        raise InputError(TITLE_OR_HEADER)
     for index, word in enumerate(words):
         if is_deal_word(word) and not word.isalpha():
             is_labelled = len(words) == 2 or _COLUMN_NAME.fullmatch(" ".join(words[:index]))

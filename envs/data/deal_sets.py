@@ -156,8 +156,12 @@ def _may_be_title(text: str) -> bool:
 def _from_json(variant: Variant, path: PathLike, lines: Iterable[Line]) -> Iterator[Deal]:
     for number, value in json_values(path, lines):
         with at_line(path, number):
-            if isinstance(value, dict) and "deal" in value and len(value) == 1:
-                value = value["deal"]
+            if (
+                isinstance(value, dict)
+                and "deal" in value
+                and "tableau" not in map(str.lower, value)
+            ):
+                value = value["deal"]  # A row of a table, not a record.
             if isinstance(value, dict):
                 yield _position(variant, value)
             elif isinstance(value, str) and is_deal_text(value):

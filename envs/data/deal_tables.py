@@ -12,6 +12,7 @@ from solitaire_gym.envs.engine.deals import DealId
 from solitaire_gym.envs.engine.variants import Variant
 
 DELIMITERS = ",;\t|"
+TITLE_OR_HEADER = "this could be a title or a table's header; remove it, or save the table as CSV"
 
 _DEAL_COLUMN = re.compile(r"deals?[ _.-]?(id|no\.?|number|#)?")
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum):?")
@@ -51,9 +52,9 @@ def find_header(head: Sequence[Line]) -> Header | None:
 
     A title can look like a header, so the last one above the first deal counts.
     """
-    header = None
-    for index, (number, line) in enumerate(head):
-        below = [text for _, text in head[index + 1 :] if words_of(without_comment(text))]
+    header, content = None, [line for line in head if words_of(without_comment(line[1]))]
+    for number, line in head:
+        below = [text for later, text in content if later > number]
         found = (_header(number, line, delimiter, below) for delimiter in DELIMITERS + " ")
         if candidate := next(filter(None, found), None):
             header = candidate
@@ -76,7 +77,7 @@ def _header(number: int, line: str, delimiter: str, below: list[str]) -> Header 
         return None
     rows = [cells_of(without_comment(text), delimiter) for text in below]
     widths, is_doubtful = {len(row) for row in rows}, False
-    if widths == {len(names) + 1} and _are_labelled(below, rows):
+    if widths == {len(names) + 1} and (line.startswith(" ") or _are_labelled(below, rows)):
         names = ["", *names]  # R's write.table and pandas' to_string leave row labels unnamed.
     elif delimiter == " " or is_comment(line):
         # Titles have spaces too, and comments have commas, so the rows must bear such a header out.
@@ -119,9 +120,7 @@ def table_deals(
         if len(header.columns) > 1:
             raise InputError("more than one column could hold the deals; name only one 'deal'")
         if header.is_doubtful:
-            raise InputError(
-                "this could be a title or a table's header; remove it, or save the table as CSV"
-            )
+            raise InputError(TITLE_OR_HEADER)
     texts = (text.strip(" \n") + "\n" for number, text in lines if number > header.line)
     rows = csv.reader(texts, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     while True:
@@ -156,7 +155,7 @@ def _deal_cell(header: Header, row: list[str]) -> str:
         raise InputError(f"this row has {len(row)} cells, and the header has {width}")
     if len(row) <= column:
         raise InputError(f"this row ends before the column {quote(header.names[column])}")
-    cell = without_comment(row[column])
+    cell = without_comment(row[column]).removesuffix(",0")  # 617.0, with a decimal comma.
     if not words_of(cell):
         raise InputError(f"this row has no deal in the column {quote(header.names[column])}")
     if len(words_of(cell)) > 1 and is_deal_text(cell):

@@ -27,7 +27,7 @@ MAX_ITEM_CHARACTERS = 2**24
 
 _JSON_TITLE = re.compile(r'\s*[^\s\d"\[{}][^{}]*')
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
-_END_OF_LINE = re.compile(r"[^\S\n]*,?[^\S\n]*(\n|\Z)")
+_END_OF_LINE = re.compile(r"[^\S\n]*+,?[^\S\n]*+(\n|\Z)")
 
 
 def name_of(path: PathLike) -> str:
