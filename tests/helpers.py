@@ -6,7 +6,7 @@ from pathlib import Path
 
 from solitaire_gym import Game
 from solitaire_gym.cli import main
-from solitaire_gym.envs.engine.variants import VARIANTS
+from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, find_variant
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures" / "version1"
@@ -22,6 +22,10 @@ TINY_RUN = {
     "ppo": {"envs": 16, "rollout_steps": 16, "batch_size": 128},
     "validation": {"deals": "validation:3", "every": 1024},
 }
+
+
+def is_spider(variant):
+    return find_variant(variant).family == SPIDER
 
 
 def run_of(ranks, suit="S"):
@@ -43,7 +47,7 @@ def maria(piles, waste=(), stock=(), variant="maria"):
     left = Counter(card[1] for pile in (*piles, waste, stock) for card in pile)
     ranks = Counter(card for pile in (*piles, waste, stock) for card in pile)
     twice = {suit: sum(ranks[rank + suit] == 2 for rank in RANKS) for suit in "CDHS"}
-    count = 9 if variant == "maria" else 10
+    count = find_variant(variant).piles
     return {
         "variant": variant,
         "tableau": [list(pile) for pile in piles] + [[] for _ in range(count - len(piles))],
@@ -54,7 +58,7 @@ def maria(piles, waste=(), stock=(), variant="maria"):
 
 
 def almost_won(variant):
-    if variant.startswith("spider"):
+    if is_spider(variant):
         return spider([run_of("KQJT98765432"), ["AS"]], variant=variant)
     return maria([["KS"]], variant=variant)
 
@@ -62,8 +66,8 @@ def almost_won(variant):
 def endgame(variant, seed, mixed=1.0):
     """A random late position. A low `mixed` leaves most cards in order."""
     chance = random.Random(seed)
-    if variant.startswith("spider"):
-        suits = {"spider1": "S", "spider2": "SH", "spider4": "CDHS"}[variant]
+    if is_spider(variant):
+        suits = find_variant(variant).suits
         cards = [
             c
             for _ in range(chance.randint(1, 4))
@@ -74,8 +78,8 @@ def endgame(variant, seed, mixed=1.0):
         cards = cards or ["KS"]
     place = iter(range(104))
     cards.sort(key=lambda _: next(place) + chance.gauss(0, 40 * mixed))
-    count = 9 if variant == "maria" else 10
-    if not variant.startswith("spider"):
+    count = find_variant(variant).piles
+    if not is_spider(variant):
         piles = [cards[pile :: count + 2] for pile in range(count + 2)]
         return maria(piles[:count], piles[-2], piles[-1], variant)
     stock = [cards.pop() for _ in range(10 * chance.randint(0, 1))]

@@ -4,6 +4,7 @@ from copy import deepcopy
 from itertools import pairwise
 
 RANKS = "A23456789TJQK"
+BUILD_IN_SUIT = {"forty-thieves"}
 
 
 def rank(card):
@@ -15,7 +16,7 @@ def is_run(cards):
 
 
 def is_spider(position):
-    return position["variant"].startswith("spider")
+    return "waste" not in position
 
 
 def legal_moves(position):
@@ -40,7 +41,7 @@ def legal_moves(position):
 
 def places_for(position, card):
     def builds_on(top):
-        if position["variant"] == "forty-thieves":
+        if position["variant"] in BUILD_IN_SUIT:
             return top[1] == card[1] and rank(top) == rank(card) + 1
         return (top[1] in "DH") != (card[1] in "DH") and rank(top) == rank(card) + 1
 
