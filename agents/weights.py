@@ -84,7 +84,7 @@ class Weights:
         if not all(isinstance(note.get(key), dict) for key in ("config", "figures")):
             raise InputError(f"{path} is damaged: its config or figures are missing")
         # A user's own policy may hold a constant that is not finite, such as an attention mask.
-        policy = note["config"].get("policy")
+        policy = note["config"].get("policy") if note["config"].get("algorithm") == "ppo" else None
         is_own = isinstance(policy, dict) and ":" in str(policy.get("name"))
         if not is_own and not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise InputError(f"{path} is damaged: it holds numbers that are not finite")

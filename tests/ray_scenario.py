@@ -65,12 +65,17 @@ def main(folder):
             TINY_RUN,
             folder / "sweep",
             seeds=[3],
+            overrides={"validation.deals": folder / "deals.txt", "threads": 2},
             deals=str(folder / "deals.txt"),
             ray=cluster.address,
         )
         [run] = summary["settings"][0]["runs"]
         assert run["wins"]["of"] == 2
-        assert Weights.load(folder / "sweep" / run["folder"]).config["seed"] == 3
+        config = Weights.load(folder / "sweep" / run["folder"]).config
+        assert (config["seed"], config["validation"]["deals"]) == (3, str(folder / "deals.txt"))
+        leaver = type("Leaver", (), {"act": lambda *_: sys.exit()})()
+        with pytest.raises(solitaire_gym.InputError, match="Leaver failed on deal 4: SystemExit"):
+            solitaire_gym.evaluate("maria", leaver, 4, ray=cluster.address)
     finally:
         ray.shutdown()
         cluster.shutdown()

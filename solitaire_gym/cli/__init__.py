@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that --help is quick."""
 
+import io
 import sys
 import warnings
 from collections import Counter
@@ -47,6 +48,8 @@ for _command in (
 
 def main() -> None:
     """Run the command in `sys.argv`. Bad input gives one message and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a letter of some name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)

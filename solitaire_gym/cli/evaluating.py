@@ -58,11 +58,14 @@ def evaluate(
     evaluation = Evaluation(variant, agent, deals, limits, planner_nodes, seed)
     check_outputs([summary_file, report], evaluation.inputs, records=records)
     summary = evaluation.run(records, jobs, ray, progress=True)
-    Console().print(evaluation_tables(summary))
-    if summary_file:
-        write_file(summary_file, json.dumps(summary, indent=2))
-    if report:
-        write_file(report, report_html(summary, shlex.join(["solitaire-gym", *sys.argv[1:]])))
+    command = shlex.join(["solitaire-gym", *sys.argv[1:]])
+    try:  # Neither a closed pipe nor a full disk loses both the files and the tables.
+        if summary_file:
+            write_file(summary_file, json.dumps(summary, indent=2))
+        if report:
+            write_file(report, report_html(summary, command))
+    finally:
+        Console().print(evaluation_tables(summary))
 
 
 def solve(
@@ -101,9 +104,11 @@ def solve(
         ray=ray,
         progress=True,
     )
-    Console().print(solver_tables(summary))
-    if summary_file:
-        write_file(summary_file, json.dumps(summary, indent=2))
+    try:
+        if summary_file:
+            write_file(summary_file, json.dumps(summary, indent=2))
+    finally:
+        Console().print(solver_tables(summary))
 
 
 def winnable(

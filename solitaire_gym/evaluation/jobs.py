@@ -52,8 +52,9 @@ class PlayJob:
             with _running_agent():
                 return sees_all(self._player.agent)
         except AgentError as error:
-            if isinstance(cause := error.__cause__, InputError) and self.name in str(cause):
-                raise cause from None
+            cause, source = error.__cause__, self.source
+            if isinstance(cause, InputError) and isinstance(source, str) and source in str(cause):
+                raise cause from None  # It names the agent already.
             raise AgentError(f"the agent {self.name} failed to load: {error}") from cause
 
     def play(
@@ -127,7 +128,8 @@ def _running_agent() -> Iterator[None]:
     except InputError as error:
         raise AgentError(str(error)) from error
     except BaseException as error:
-        what = traceback.format_exception_only(error)[0].strip()
+        lines = traceback.format_exception_only(error)  # A SyntaxError's start with its source.
+        what = next(line for line in lines if not line.startswith(" ")).strip()
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}"
         raise AgentError(f"{what} ({where})") from error

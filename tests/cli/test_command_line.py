@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import pty
@@ -22,6 +23,7 @@ def run(monkeypatch, capsys, tmp_path):
     return partial(command_line, monkeypatch, capsys)
 
 
+@pytest.mark.slow
 def test_train_then_evaluate(run, tmp_path):
     name = "[bold]mon essai"
     status, output, progress = run(
@@ -117,6 +119,7 @@ def test_replay_prints_every_step_or_writes_a_gif(run, tmp_path):
         assert (gif.n_frames, gif.size) == (len(moves) + 1, (224, 176))
 
 
+@pytest.mark.slow
 def test_replay_steps_by_keys_in_a_terminal():
     ours, theirs = pty.openpty()
     process = subprocess.Popen([*COMMAND, "replay", RECORD], stdin=theirs, stdout=theirs)
@@ -135,6 +138,7 @@ def test_replay_steps_by_keys_in_a_terminal():
         os.close(ours)
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_long_solve_and_keeps_its_records(tmp_path):
     records = tmp_path / "solved.jsonl"
     deals = "pysol:1,pysol:14934,pysol:14934"
@@ -167,3 +171,11 @@ def test_a_repeated_or_unused_option_gets_a_warning(run):
     status, _, error = run(*line.split())
     assert status == 0 and "warning: --deals is given 2 times" in error
     assert "warning: none of these agents uses seconds" in error
+
+
+def test_a_name_that_the_outputs_encoding_lacks_is_escaped(run, monkeypatch):
+    shutil.copytree(FIXTURES / "run", "\N{BLACK SPADE SUIT}")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+        status, *_ = run("evaluate", "spider1", "--deals", "0", "--agent", "\N{BLACK SPADE SUIT}")
+    assert status == 0 and rb"\u2660" in stream.buffer.getvalue()

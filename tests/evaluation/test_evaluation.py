@@ -57,6 +57,7 @@ def test_the_summary_follows_from_records_that_replay(tmp_path):
     assert summary["pairs"][0]["difference"] == 1 - wins / 8
 
 
+@pytest.mark.slow
 def test_records_depend_on_neither_jobs_nor_order(tmp_path):
     one, two, back = (tmp_path / name for name in "abc")
     evaluate("maria", ["random", "ppo"], [0, 1, 2], records=one)

@@ -46,6 +46,12 @@ class Trial:
 
     def run(self) -> Files:
         """Train and evaluate. Returns the files that the folder still lacks, the result last."""
+        try:
+            return self._run()
+        except InputError as error:
+            raise InputError(f"{self.folder.name}: {error}") from None
+
+    def _run(self) -> Files:
         if self.inputs is None:
             run_training(self.config, self.folder, resume=True)
             return self._result(self.folder)
