@@ -41,3 +41,15 @@ def test_an_impossible_path_is_refused(tmp_path, monkeypatch, name):
     (tmp_path / "loop").symlink_to("loop")
     with pytest.raises(InputError, match=r"cannot write|not a path"):
         write_file(name, "text")
+
+
+def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "result.txt"
+    path.write_text("earlier")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        write_file(path, "later")
+    assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]

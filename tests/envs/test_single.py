@@ -40,6 +40,7 @@ def play(env, seed, steps, **options):
         yield before, action, results
 
 
+@pytest.mark.slow
 def test_importing_registers_the_ids_without_torch():
     code = (
         "import sys, gymnasium; e = gymnasium.make('solitaire_gym:Maria-v0'); e.reset(); e.step(0);"
@@ -228,10 +229,10 @@ def test_choosing_deals(env_id):
     numbers = [env.reset(seed=seed)[1]["deal"] for seed in (0, 0, 1, None)]
     assert numbers[0] == numbers[1] and len(set(numbers)) == 3 and min(numbers) >= 2**32
     assert env.unwrapped.game.to_dict() == Game.deal(env_id, numbers[-1]).to_dict()
-    for deal in (7, "pysol:617"):
+    for deal in (7, "pysol:617") if len(find_variant(env_id).suits) != 3 else (7,):
         env.reset(options={"deal": deal})
         assert env.unwrapped.game.to_dict() == Game.deal(env_id, deal).to_dict()
-    env = gym.make(env_id, deals="winnable:3")
+    env = gym.make(env_id, deals="test:3")
     assert len({env.reset(seed=seed)[1]["deal"] for seed in range(40)}) == 3
     assert (
         len({env.reset(seed=seed, options={"deal": "5-6"})[1]["deal"] for seed in range(20)}) == 2

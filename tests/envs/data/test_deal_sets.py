@@ -4,6 +4,7 @@ import copy
 import io
 import os
 import pickle
+import re
 import sys
 import threading
 from pathlib import Path
@@ -101,11 +102,11 @@ def test_any_list_is_read_exactly_and_one_slip_refuses_it(spans, separator, dash
 @given(
     st.lists(st.sampled_from([*"0179-:,;_e.+# ", "test", "daily", "pysol:", "9" * 20]), max_size=6)
 )
-def test_no_text_raises_any_other_error(pieces):
+def test_odd_text_is_read_or_refused_and_a_plain_number_is_read(pieces):
     try:
         deals = read_deals(MARIA, "".join(pieces))
-    except InputError as error:
-        assert str(error)
+    except InputError:
+        assert not re.fullmatch(" *[0-9]{1,18} *", "".join(pieces))
     else:
         assert read_deals(MARIA, [deals[0], deals[-1]]) == [deals[0], deals[-1]]
 

@@ -35,6 +35,7 @@ def test_human_mode_without_a_screen_prints_each_step(monkeypatch, capsys):
     assert output.index("stock 68") < output.index("stock 67")
 
 
+@pytest.mark.slow
 def test_record_video(tmp_path):
     env = gym.make("Maria-v0", render_mode="rgb_array")
     with gym.wrappers.RecordVideo(env, str(tmp_path / "videos")) as recording:
