@@ -83,6 +83,7 @@ class MoveScorerPolicy(PolicyWithOwnNetworks):
         super().__init__(*args, **kwargs)
 
     def build_networks(self, learning_rate: float) -> None:
+        """Make the scorer, the critic and the optimiser."""
         actor, critic = self._widths()
         activation = self.activation_fn
         self.move = nn.Linear(MOVE_SIZE, actor[0], bias=False)
@@ -102,6 +103,7 @@ class MoveScorerPolicy(PolicyWithOwnNetworks):
         self.optimizer.register_load_state_dict_pre_hook(_unless_of_another_optimizer)
 
     def own_keywords(self) -> dict[str, Any]:
+        """The keywords that `save` stores besides those of the stock policy."""
         widths = {"actor": self._actor, "critic": self._critic, "net_arch": self._net_arch}
         return {"variant": self._variant.name} | widths
 
@@ -120,6 +122,7 @@ class MoveScorerPolicy(PolicyWithOwnNetworks):
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
+        """Choose an action for each board. Returns the actions, values and log-probabilities."""
         self.last_choices = self._describe(obs, action_masks)
         log_probs, actions, values = self._judge(self.last_choices)
         noise = 0 if deterministic else torch.empty_like(log_probs).exponential_().log()
@@ -141,6 +144,7 @@ class MoveScorerPolicy(PolicyWithOwnNetworks):
         return values, log_probs.gather(1, chosen).where(is_offered, _NEVER)[:, 0], entropy
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
+        """The distribution over all actions for each board."""
         log_probs, actions, _ = self._judge(self._describe(obs, action_masks))
         count = action_count(self._variant)
         # Padding has the action -1, which lands in a spare last column.
@@ -149,6 +153,7 @@ class MoveScorerPolicy(PolicyWithOwnNetworks):
         return self.action_dist.proba_distribution(logits)
 
     def predict_values(self, obs: Any) -> Tensor:
+        """The critic's value for each board."""
         no_moves = np.zeros((len(obs), action_count(self._variant)), bool)
         values: Tensor = self.critic(self._tensor(self._describe(obs, no_moves).summaries))
         return values

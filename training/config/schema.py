@@ -48,10 +48,14 @@ Folded = BeforeValidator(_folded)
 
 
 class Section(BaseModel):
+    """A part of a config. It takes no unknown key, and no value of another type."""
+
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
 
 class EnvConfig(Section):
+    """The env that PPO trains in."""
+
     observation: Annotated[Literal["board", "flat"], Folded] = "board"
     reward: Annotated[Literal["shaped", "sparse", "score"], Folded] = "shaped"
     mask_repeats: bool = True
@@ -60,6 +64,8 @@ class EnvConfig(Section):
 
 
 class PolicyConfig(Section):
+    """PPO's networks."""
+
     name: str = "move-scorer"
     actor: Widths = [64, 32]
     critic: Widths = [128, 64]
@@ -73,6 +79,8 @@ class PolicyConfig(Section):
 
 
 class PPOConfig(Section):
+    """PPO's rollouts and updates."""
+
     envs: Annotated[Count, Field(le=65_536)] = 512
     rollout_steps: Count = 32
     batch_size: Annotated[Count, Field(ge=2)] = 1024
@@ -101,6 +109,8 @@ class PPOConfig(Section):
 
 
 class ImitationConfig(Section):
+    """The first part of a PPO run, which imitates the planner."""
+
     share: Fraction = 0.0
     nodes: Annotated[Count, Field(le=10_000)] = 1000
     learning_rate: Rate = 1.5e-3
@@ -113,6 +123,8 @@ class ImitationConfig(Section):
 
 
 class PlannerConfig(Section):
+    """Learning the planner's value network from its own games."""
+
     nodes: Annotated[Count, Field(le=100_000)] = 300
     games: Annotated[Count, Field(le=256)] = 16
     memory: Annotated[Count, Field(le=2_000_000)] = 60_000
@@ -125,11 +137,15 @@ class PlannerConfig(Section):
 
 
 class ValidationConfig(Section):
+    """The games that choose the best weights."""
+
     deals: Deals = "validation:500"
     every: Count = 1_000_000
 
 
 class Config(Section):
+    """A whole run. `docs/training.md` explains each key."""
+
     variant: Annotated[str, AfterValidator(lambda name: find_variant(name).name)]
     algorithm: Annotated[str, Folded, AfterValidator(_known_algorithm)] = DEFAULT_ALGORITHM
     seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0

@@ -8,6 +8,8 @@ from solitaire_gym.envs.engine.table import Array
 
 
 class ReplayMemory:
+    """A ring of `size` samples, in which the newest replace the oldest."""
+
     def __init__(self, size: int, sample: np.dtype[Any]) -> None:
         self._samples = np.zeros(size, sample)
         self.added = 0

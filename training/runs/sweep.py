@@ -4,12 +4,11 @@ import itertools
 import json
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.common.overwriting import PLAN_FILE, RESULT_FILE, SWEEP_FILE, is_among
+from solitaire_gym.common.overwriting import PLAN_FILE, SWEEP_FILE, is_among
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
@@ -17,7 +16,7 @@ from solitaire_gym.common.writing import clear_partial_files, user_path, write_f
 from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT
-from solitaire_gym.evaluation.statistics import Rate, mean_interval, rate
+from solitaire_gym.evaluation.statistics import mean_interval
 from solitaire_gym.training.config.loading import ConfigSource, folded_key, load_config
 from solitaire_gym.training.runs.folder import require_empty
 from solitaire_gym.training.runs.train import warn_of_ignored_keys
@@ -82,7 +81,7 @@ def sweep(
 
     with open_workers(jobs, ray) as workers, progress_bar("sweep", progress) as report:
         _claim(out, deals, trials, inputs, resume)
-        due = [trial for trial in trials if _result(trial) is None]
+        due = [trial for trial in trials if trial.result() is None]
         sent = due if ray is None else (trial.packed() for trial in due)
         made = workers(Trial.run, sent, Trial.needs)
         for done, (trial, files) in enumerate(zip(due, made, strict=True), 1):
@@ -159,18 +158,9 @@ def _claim(
     clear_partial_files(out)
 
 
-def _result(trial: Trial) -> Rate | None:
-    """A run's wins, or None if its result is missing, damaged or of another number of deals."""
-    with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
-        saved = json.loads((trial.folder / RESULT_FILE).read_bytes())
-        if saved["of"] == len(trial.deals):
-            return rate(saved["count"], saved["of"])
-    return None
-
-
 def _mean_of(trials: list[Trial]) -> dict[str, Any]:
     runs: list[dict[str, Any]] = [
-        {"seed": trial.config.seed, "folder": trial.folder.name, "wins": _result(trial)}
+        {"seed": trial.config.seed, "folder": trial.folder.name, "wins": trial.result()}
         for trial in trials
     ]
     return {"runs": runs} | mean_interval([run["wins"]["rate"] for run in runs])

@@ -1,5 +1,6 @@
 """One run of a sweep: trained and evaluated here, or on a node that shares no disk."""
 
+import hashlib
 import json
 import tempfile
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from solitaire_gym.common.writing import user_path, write_file
 from solitaire_gym.envs.data.deal_sets import Deal
 from solitaire_gym.envs.data.deal_text import is_deal_text
 from solitaire_gym.evaluation.evaluate import evaluate
+from solitaire_gym.evaluation.statistics import Rate, rate
 from solitaire_gym.training.config.algorithms import unread_by
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.runs.train import run_training
@@ -39,6 +41,17 @@ class Trial:
         uses_device = "device" not in unread_by(self.config.algorithm)
         return Needs(self.config.threads, uses_device and self.config.device != "cpu")
 
+    def result(self) -> Rate | None:
+        """The run's wins, or None if its result is missing, damaged or of other deals."""
+        with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
+            saved, digest = (
+                json.loads((self.folder / RESULT_FILE).read_bytes()),
+                self._deals_digest(),
+            )
+            if saved["of"] == len(self.deals) and saved.get("deals", digest) == digest:
+                return rate(saved["count"], saved["of"])
+        return None
+
     def packed(self) -> "Trial":
         """The same trial, with all the files that it reads."""
         inputs = {key: path.read_bytes() for key, path in input_files(self.config).items()}
@@ -54,7 +67,7 @@ class Trial:
     def _run(self) -> Files:
         if self.inputs is None:
             run_training(self.config, self.folder, resume=True)
-            return self._result(self.folder)
+            return self._evaluate(self.folder)
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, self.folder.name)
             write_files(Path(scratch), self.inputs)
@@ -64,11 +77,17 @@ class Trial:
             made = _read_files(folder).items() - self.earlier.items()
             # The checkpoint goes first, so that a folder is resumable however little is written.
             ordered = sorted(made, key=lambda file: file[0] != CHECKPOINT_FILE)
-            return dict(ordered) | self._result(folder)
+            return dict(ordered) | self._evaluate(folder)
 
-    def _result(self, folder: Path) -> Files:
+    def _evaluate(self, folder: Path) -> Files:
         summary = evaluate(self.config.variant, {folder.name: folder}, self.deals)
-        return {RESULT_FILE: json.dumps(summary["agents"][folder.name]["wins"]).encode()}
+        result = summary["agents"][folder.name]["wins"] | {"deals": self._deals_digest()}
+        return {RESULT_FILE: json.dumps(result).encode()}
+
+    def _deals_digest(self) -> str:
+        """A file or `daily` may stand for other deals by the time that a sweep resumes."""
+        parts = (repr(d).encode() if isinstance(d, int | str) else d.tobytes() for d in self.deals)
+        return hashlib.sha256(b" ".join(parts)).hexdigest()
 
 
 def input_files(config: Config) -> dict[str, Path]:

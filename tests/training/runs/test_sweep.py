@@ -63,6 +63,7 @@ def test_a_trial_for_another_machine_keeps_the_users_paths_and_resumes(tiny_run,
     assert load_config(trial.folder / "config.yaml") == config
     assert Weights.load(trial.folder).config == config.model_dump()
     assert list(trial.packed().run()) == ["result.json"]
+    assert trial.result()["of"] == 1 and Trial(config, [8], trial.folder).result() is None
 
 
 def test_a_trial_needs_its_threads_and_its_device():
