@@ -13,7 +13,7 @@ _PARTIAL_SUMS = 4
 """Separate sums, so that each addition need not wait for the one before."""
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: Any) -> Any:
+def address_of(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: Any) -> Any:
     """The address of `array[index]`. With NUMBA_BOUNDSCHECK=1, `count` items must fit there."""
     view = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
@@ -27,8 +27,8 @@ def _copy_bytes(_: Any, target: Any, to: Any, source: Any, start: Any, count: An
     """`target[to:to + count] = source[start:start + count]` for bytes; the two may overlap."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        into = _address(context, builder, target, args[0], args[1], args[4])
-        out_of = _address(context, builder, source, args[2], args[3], args[4])
+        into = address_of(context, builder, target, args[0], args[1], args[4])
+        out_of = address_of(context, builder, source, args[2], args[3], args[4])
         cgutils.raw_memmove(builder, into, out_of, args[4], 1)
 
     return types.void(target, types.intp, source, types.intp, types.intp), generate
@@ -38,7 +38,7 @@ def _load_word(_: Any, array: Any, start: Any) -> Any:
     """The eight bytes from `array[start]` on, as one little-endian number."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, array, args[0], args[1], cgutils.intp_t(8))
+        address = address_of(context, builder, array, args[0], args[1], cgutils.intp_t(8))
         return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
 
     return types.uint64(array, types.intp), generate
@@ -89,9 +89,9 @@ def _add_weighted_rows(_: Any, total: Any, weights: Any, rows: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         vector = ir.VectorType(ir.FloatType(), width)
         zero, size = cgutils.intp_t(0), cgutils.intp_t
-        out = _address(context, builder, total, args[0], zero, size(width))
+        out = address_of(context, builder, total, args[0], zero, size(width))
         out = builder.bitcast(out, vector.as_pointer())
-        factors = _address(context, builder, weights, args[1], zero, size(height))
+        factors = address_of(context, builder, weights, args[1], zero, size(height))
         matrix = context.make_array(rows)(context, builder, args[2]).data
         starts = [builder.load(out, align=4)] + [vector(None)] * (_PARTIAL_SUMS - 1)
         sums = [cgutils.alloca_once_value(builder, start) for start in starts]
