@@ -1,26 +1,29 @@
 """Help for a person at play: hints, and finishing a game that can no longer be lost."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from solitaire_gym.agents import known_lines
+from solitaire_gym.agents.baselines.greedy import GreedyAgent
 from solitaire_gym.agents.heuristics.family import heuristics_of
-from solitaire_gym.agents.loading import load_agent
-from solitaire_gym.agents.protocol import begin_game, observation_of
+from solitaire_gym.agents.loading import shipped_weights
+from solitaire_gym.agents.planner.agent import PlannerAgent
 from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.agents.solver.limits import Limits, proof_nodes
 from solitaire_gym.agents.solver.search import Verdict, solve
 from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.envs.actions import action_count
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.cards import RANKS
+from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, RANKS
 from solitaire_gym.envs.engine.game import Game, history_of, packed_moves, tables_of
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.moves import Move
-from solitaire_gym.envs.engine.table import Table
+from solitaire_gym.envs.engine.table import Array, Table
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.single import SolitaireEnv
+from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
 from solitaire_gym.envs.translation import legal_actions
 
 _REASONS = {
@@ -28,6 +31,8 @@ _REASONS = {
     "unwinnable": "the solver proved that the game cannot be won",
     "unknown": "the solver found no win within its limits",
 }
+_MOST_REPLAYED = 64
+"""The positions that a fair hint goes through again. Each may cost a search."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,8 @@ class Hint:
         verdict: What the solver says of the position. A fair hint does not ask, and says "unknown".
         line: The whole winning line, which starts with `move`. Empty if none is known.
         fair: Whether the hint was given without a look at any hidden card.
+        win_chance: The planner's estimate, from 0 to 1, that it would win from the position. None
+            unless the hint is the planner's.
     """
 
     move: Move
@@ -47,11 +54,14 @@ class Hint:
     verdict: Verdict = "unknown"
     line: tuple[Move, ...] = ()
     fair: bool = False
+    win_chance: float | None = None
 
     @property
     def reason(self) -> str:
         """Who chose the move and on what grounds, in a few words."""
         grounds = "it saw no hidden card" if self.fair else _REASONS[self.verdict]
+        if self.win_chance is not None:
+            grounds += f", and puts the chance of a win at {self.win_chance:.0%}"
         return f"{self.source}: {grounds}"
 
 
@@ -92,7 +102,7 @@ def hint(
     if line:
         known_lines.remember(game, limits, line)
         return Hint(line[0], "solver", verdict, line)
-    return Hint(_ask("greedy", game, _new_actions(game) or legal_actions(game)), "greedy", verdict)
+    return Hint(_ask_greedy(game, _new_actions(game) or legal_actions(game)), "greedy", verdict)
 
 
 def auto_complete(game: Game) -> list[Move] | None:
@@ -122,11 +132,33 @@ def auto_complete(game: Game) -> list[Move] | None:
 
 
 def _fair_hint(game: Game) -> Hint:
-    name = "planner" if AGENTS["planner"].plays(find_variant(game.variant)) else "greedy"
-    allowed = _new_actions(game)
+    allowed, variant = _new_actions(game), find_variant(game.variant)
     if not allowed:
         raise InputError("every move leads back to an earlier position: there is no move to hint")
-    return Hint(_ask(name, game, allowed), name, fair=True)
+    if not AGENTS["planner"].plays(variant):
+        return Hint(_ask_greedy(game, allowed), "greedy", fair=True)
+    planner = PlannerAgent(shipped_weights("planner", variant))
+    *earlier, board = _recent_boards(game)
+    for seen in earlier:
+        planner.act(seen, _mask(game, range(action_count(variant))))
+    move = allowed[planner.act(board, _mask(game, allowed))]
+    return Hint(move, "planner", fair=True, win_chance=planner.win_chance(board))
+
+
+def _recent_boards(game: Game) -> Array:
+    """The observations since a card was last turned or dealt.
+
+    A planner that is shown these takes up the plan of the earlier hints. If it began afresh in
+    the middle of a plan, it could undo what they had started.
+    """
+    history = history_of(game)
+    hidden = np.count_nonzero(history["cards"][:, :DECK_SIZE] >= FACE_DOWN, axis=1)
+    history = history[hidden == hidden[-1]]
+    history = history[(len(history) - 1) // _MOST_REPLAYED * _MOST_REPLAYED :]
+    boards = np.zeros((len(history), BOARD_SIZE), np.int8)
+    for table, board in zip(history, boards, strict=True):
+        write_board(table, False, board)
+    return boards
 
 
 def _search(game: Game, limits: Limits) -> tuple[Verdict, tuple[Move, ...]]:
@@ -178,12 +210,12 @@ def _key(table: Table) -> int:
     return int(fingerprint(table, True, 0))
 
 
-def _ask(name: str, game: Game, allowed: dict[int, Move]) -> Move:
-    """The move that a fair agent makes, when its mask allows only these actions."""
-    agent = load_agent(name, game.variant)
-    env = SolitaireEnv(game.variant, observation=observation_of(agent))
-    observation, info = env.reset(options={"position": game.to_dict()})
-    mask = np.zeros_like(info["action_mask"])
-    mask[list(allowed)] = 1
-    begin_game(agent, 0, game)
-    return allowed[agent.act(observation, mask)]
+def _ask_greedy(game: Game, allowed: dict[int, Move]) -> Move:
+    agent = GreedyAgent(find_variant(game.variant))
+    return allowed[agent.act(_recent_boards(game)[-1], _mask(game, allowed))]
+
+
+def _mask(game: Game, actions: Iterable[int]) -> Array:
+    mask = np.zeros(action_count(find_variant(game.variant)), np.int8)
+    mask[list(actions)] = 1
+    return mask

@@ -49,6 +49,13 @@ AGENTS = {
         BuiltIn(
             "planner",
             "Planner",
+            "planner.agent:PlannerAgent",
+            weights=("self-play-{}",),
+            setting="planner_nodes",
+        ),
+        BuiltIn(
+            "planner-v1",
+            "Planner, version 1",
             "planner.version1.agent:PlannerAgent",
             weights=("planner-{}",),
             setting="planner_nodes",
@@ -57,7 +64,7 @@ AGENTS = {
     )
 }
 
-AGENT_FOR_ALGORITHM = {"ppo": "ppo", "planner": "planner"}
+AGENT_FOR_ALGORITHM = {"ppo": "ppo", "self-play": "planner", "planner": "planner-v1"}
 """The agent that plays trained weights, by the `algorithm` in their config."""
 
 

@@ -32,7 +32,7 @@ def test_better_agents_win_more():
 def test_the_fast_networks_agree_with_torch(variant):
     game, env = find_variant(variant), board_env(variant)
     agent, policy = load_agent("ppo", variant), load_policy(shipped_weights("ppo", game))
-    weights, value = shipped_weights("planner", game), ValueNetwork(game)
+    weights, value = shipped_weights("planner-v1", game), ValueNetwork(game)
     load_tensors(value, weights.tensors)
     network, memos, summary = (
         pack_network(weights),
@@ -83,7 +83,7 @@ def test_wrong_weights_get_a_clear_error(tmp_path):
         load_agent("ppo", "streets")
 
 
-@pytest.mark.parametrize("name", ["greedy", "ppo", "planner"])
+@pytest.mark.parametrize("name", ["greedy", "ppo", "planner", "planner-v1"])
 @pytest.mark.parametrize("variant", ["spider4", "maria"])
 def test_a_damaged_observation_is_refused_or_survived(name, variant):
     agent, chance = load_agent(name, variant, planner_nodes=50), np.random.default_rng(0)

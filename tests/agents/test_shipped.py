@@ -25,6 +25,12 @@ BARS = {
     "planner-spider4": (40, 12),
     "planner-streets": (40, 52),
     "primer": (16, 65),
+    "self-play-forty-thieves": (30, 25),
+    "self-play-maria": (30, 27),
+    "self-play-spider1": (30, 94),
+    "self-play-spider2": (30, 40),
+    "self-play-spider4": (30, 12),
+    "self-play-streets": (30, 41),
     "spider1": (16, 70),
     "spider2": (16, 40),
     "spider4": (40, 5),
@@ -34,7 +40,7 @@ BARS = {
 @each_file
 def test_shipped_weights_are_small_and_came_from_their_config(path):
     weights = Weights.load(path)
-    assert path.stat().st_size < 2_000_000 and weights.figures["validation_deals"] >= 500
+    assert path.stat().st_size < 5_000_000 and weights.figures["validation_deals"] >= 500
     assert load_config(weights.config) == load_config(path.stem)
 
 

@@ -15,6 +15,7 @@ class Algorithm(NamedTuple):
 ALGORITHMS = {
     "ppo": Algorithm("ppo:PPOLearner", ("device", "threads", "env", "policy", "ppo", "imitation")),
     "planner": Algorithm("self_play_version1:PlannerLearner", ("device", "threads", "planner")),
+    "self-play": Algorithm("self_play:SelfPlayLearner", ("threads", "self_play")),
 }
 DEFAULT_ALGORITHM = "ppo"
 

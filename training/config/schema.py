@@ -123,7 +123,7 @@ class ImitationConfig(Section):
 
 
 class PlannerConfig(Section):
-    """Learning the planner's value network from its own games."""
+    """Learning the value network of `planner-v1` from its own games."""
 
     nodes: Annotated[Count, Field(le=100_000)] = 300
     games: Annotated[Count, Field(le=256)] = 16
@@ -134,6 +134,26 @@ class PlannerConfig(Section):
     final_learning_rate: Annotated[float, Field(ge=0, le=0.1)] = 0.0
     td_lambda: Fraction = 0.7
     win_weight: Fraction = 0.3
+
+
+class SelfPlayConfig(Section):
+    """Learning the planner's value network from its own games."""
+
+    nodes: Annotated[Count, Field(le=10_000)] = 100
+    final_nodes: Annotated[Count, Field(le=10_000)] = 250
+    games: Annotated[Count, Field(le=256)] = 48
+    memory: Annotated[Count, Field(le=1_000_000)] = 16_000
+    reuse: Annotated[float, Field(gt=0, le=100)] = 1.5
+    batch_size: Annotated[Count, Field(ge=2, le=65_536)] = 64
+    learning_rate: Rate = 2e-4
+    final_learning_rate: Rate = 1e-5
+    averaging: Annotated[float, Field(gt=0, le=1)] = 0.15
+    final_averaging: Annotated[float, Field(gt=0, le=1)] = 0.005
+    td_lambda: Fraction = 0.15
+    win_weight: Fraction = 0.7
+    final_win_weight: Fraction = 0.95
+    sampled_deals: Annotated[Whole, Field(ge=0, le=100)] = 0
+    myopic_games: Annotated[Whole, Field(ge=0, le=10**15)] = 0
 
 
 class ValidationConfig(Section):
@@ -160,6 +180,7 @@ class Config(Section):
     ppo: PPOConfig = PPOConfig()
     imitation: ImitationConfig = ImitationConfig()
     planner: PlannerConfig = PlannerConfig()
+    self_play: SelfPlayConfig = SelfPlayConfig()
     validation: ValidationConfig = ValidationConfig()
 
     @model_validator(mode="after")

@@ -56,7 +56,7 @@ class Imitator:
         self._student.seed(seed)
         options = self._student.options
         self._planner = PlannerAgent(
-            shipped_weights("planner", options.variant), config.imitation.nodes
+            shipped_weights("planner-v1", options.variant), config.imitation.nodes
         )
         self._start_game()
         space = options.observation_space()

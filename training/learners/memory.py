@@ -11,13 +11,16 @@ class ReplayMemory:
     """A ring of `size` samples, in which the newest replace the oldest."""
 
     def __init__(self, size: int, sample: np.dtype[Any]) -> None:
-        self._samples = np.zeros(size, sample)
+        self.samples = np.zeros(size, sample)
         self.added = 0
 
     def add(self, samples: Array) -> None:
-        self._samples[(self.added + np.arange(len(samples))) % len(self._samples)] = samples
+        self.samples[(self.added + np.arange(len(samples))) % len(self.samples)] = samples
         self.added += len(samples)
 
+    def draw(self, shape: int | tuple[int, ...], random: np.random.Generator) -> Array:
+        """Random indexes into `samples`."""
+        return random.integers(min(max(self.added, 1), len(self.samples)), size=shape)
+
     def sample(self, count: int, random: np.random.Generator) -> Array:
-        filled = min(max(self.added, 1), len(self._samples))
-        return self._samples.take(random.integers(filled, size=count))
+        return self.samples.take(self.draw(count, random))

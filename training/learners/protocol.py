@@ -1,9 +1,14 @@
 """What a training run needs from an algorithm. Only NumPy arrays cross this boundary."""
 
+from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from solitaire_gym.agents.weights import Tensors
+from solitaire_gym.envs.data.deal_sets import Deal
+from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, MAX_DEAL
 from solitaire_gym.training.config.algorithms import ALGORITHMS
 from solitaire_gym.training.config.schema import Config
 
@@ -55,3 +60,10 @@ def make_learner(config: Config, seed: int) -> Learner:
 def between(first: float, last: float, progress: float) -> float:
     """A straight-line schedule."""
     return first + (last - first) * progress
+
+
+def draw_deal(deals: Sequence[Deal] | None, random: np.random.Generator) -> Deal:
+    """One of a config's `deals`, or else a random deal that no named set holds."""
+    if deals is None:
+        return int(random.integers(FIRST_RANDOM_DEAL, MAX_DEAL, endpoint=True))
+    return deals[int(random.integers(len(deals)))]

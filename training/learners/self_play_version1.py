@@ -1,4 +1,4 @@
-"""The planner's value network, learned by TD(lambda) from the planner's own games."""
+"""The value network of `planner-v1`, learned by TD(lambda) from that planner's own games."""
 
 import numpy as np
 import torch
@@ -16,12 +16,11 @@ from solitaire_gym.agents.ppo.policy import perceptron
 from solitaire_gym.agents.weights import Tensors, Weights
 from solitaire_gym.envs.data.deal_sets import Deal, read_deals, start_table
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, MAX_DEAL
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant, find_variant
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.learners.memory import ReplayMemory
-from solitaire_gym.training.learners.protocol import Round, between
+from solitaire_gym.training.learners.protocol import Round, between, draw_deal
 from solitaire_gym.training.learners.torch_support import TorchContext, load_moments, moments_of
 
 # Players' advice, in log-odds for each unit. A search guided by a random network learns slowly.
@@ -100,7 +99,7 @@ class PlannerLearner:
         settings, network, before = self._settings, self._packed(), self._memory.added
         steps, wins = 0, []
         for _ in range(settings.games):
-            tables, samples = self._play(network, self._next_deal())
+            tables, samples = self._play(network, draw_deal(self._deals, self._random))
             self._memory.add(samples)
             steps += max(int(tables["moves"][0]), 1)
             wins.append(rules.is_won(tables[0]))
@@ -111,11 +110,6 @@ class PlannerLearner:
         with self._torch():
             loss = sum(self._update() for _ in range(updates)) / updates
         return Round(steps, wins, {"value_loss": loss, "learning_rate": rate})
-
-    def _next_deal(self) -> Deal:
-        if self._deals is None:
-            return int(self._random.integers(FIRST_RANDOM_DEAL, MAX_DEAL, endpoint=True))
-        return self._deals[int(self._random.integers(len(self._deals)))]
 
     def _packed(self) -> Array:
         return pack_network(Weights(self.network(), {"variant": self._variant.name}, {}))

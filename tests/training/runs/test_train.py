@@ -19,6 +19,7 @@ from tests.training.helpers import (
     MLP,
     OWN_POLICY,
     PLANNER,
+    SELF_PLAY,
     checkpoint_of,
     log_of,
     same_tensors,
@@ -46,8 +47,8 @@ def test_a_short_real_run_learns_to_win(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "overrides",
-    [{}, PLANNER, MLP, OWN_POLICY, MLP | IMITATION],
-    ids=["ppo", "planner", "mlp", "own", "imitation"],
+    [{}, PLANNER, SELF_PLAY, MLP, OWN_POLICY, MLP | IMITATION],
+    ids=["ppo", "planner", "self-play", "mlp", "own", "imitation"],
 )
 def test_the_seed_decides_the_weights_and_they_play(tmp_path, overrides):
     first, again, other = (
@@ -56,7 +57,7 @@ def test_the_seed_decides_the_weights_and_they_play(tmp_path, overrides):
     )
     assert same_tensors(Weights.load(first), Weights.load(again))
     assert not same_tensors(Weights.load(first), Weights.load(other))
-    nodes = {"planner_nodes": 10} if overrides is PLANNER else {}
+    nodes = {"planner_nodes": 10} if overrides in (PLANNER, SELF_PLAY) else {}
     summary = solitaire_gym.evaluate(Weights.load(first).variant.name, first, 0, **nodes)
     assert summary["agents"][str(first)]["mean_moves"] >= 5
 

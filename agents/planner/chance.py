@@ -1,0 +1,39 @@
+"""From the value of a position to the planner's chance of winning it.
+
+The network's value also pays for progress, and was learned from a smaller search than the one that
+plays. `benchmarks/planner_chance.py` fits the correction, and checks it.
+"""
+
+from typing import NamedTuple, TypeVar
+
+from scipy.special import expit
+
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import Variant
+
+Number = TypeVar("Number", float, Array)
+
+
+class Fit(NamedTuple):
+    """A logistic regression for the shipped weights, on their games of validation deals."""
+
+    slope: float = 1.0
+    """For the value's log-odds."""
+    offset: float = 0.0
+    unseen: float = 0.0
+    """For the share of the deck that is unseen: the more is to come, the more a search adds."""
+
+    def corrected(self, log_odds: Number, unseen_share: Number) -> Number:
+        return self.slope * log_odds + self.offset + self.unseen * unseen_share
+
+
+FITS = {
+    "spider1": Fit(slope=0.78, offset=-0.4, unseen=1.84),
+    "spider2": Fit(slope=0.96, offset=-0.42, unseen=0.54),
+    "spider4": Fit(slope=0.92, offset=-0.19, unseen=0.48),
+    "maria": Fit(slope=0.97, offset=-0.87, unseen=0.67),
+}
+
+
+def chance_of_winning(variant: Variant, log_odds: float, unseen_share: float) -> float:
+    return float(expit(FITS.get(variant.name, Fit()).corrected(log_odds, unseen_share)))

@@ -1,0 +1,37 @@
+"""The compound moves that are worth trying in the Maria family."""
+
+import numpy as np
+
+from solitaire_gym.agents.heuristics.maria import is_safe_home
+from solitaire_gym.agents.planner.carries import add_carries
+from solitaire_gym.agents.planner.guidance import Guidance
+from solitaire_gym.agents.planner.records import CARDS
+from solitaire_gym.agents.search.compound import single
+from solitaire_gym.envs.engine.jit.compiled import compiled
+from solitaire_gym.envs.engine.jit.intrinsics import scratch
+from solitaire_gym.envs.engine.maria import wanted_at_home
+from solitaire_gym.envs.engine.table import HOME, WASTE, Array, Record
+
+GUIDANCE = Guidance(link_bonus=0.5, home_bonus=0.5, empty_cost=0.2, crowd_cost=0.8, deal_cost=0.0)
+
+
+@compiled
+def list_moves(context: Record, piles: Array, node: Record, moves: Array) -> int:
+    """Write the moves and return their number. A safe move home is the only one."""
+    topped_by = scratch(CARDS, np.int16)
+    for index in range(context.table.piles):
+        topped_by[piles[node.piles[index]].top_class] |= 1 << index
+    wanted, found = wanted_at_home(node), 0
+    for source in range(WASTE + 1):
+        pile = piles[node.piles[source]]
+        if pile.height == 0:
+            continue
+        card = pile.cards[pile.height - 1]
+        if wanted >> card & 1:
+            if is_safe_home(node, card):
+                moves[0] = single(source, HOME, 1)
+                return 1
+            moves[found] = single(source, HOME, 1)
+            found += 1
+        found = add_carries(pile, source, topped_by, 0, moves, found)
+    return found

@@ -1,0 +1,80 @@
+"""The cards that a player has not seen: counting them, and imagining where they are."""
+
+import numpy as np
+
+from solitaire_gym.agents.planner.family import cards_in_a_deal
+from solitaire_gym.agents.planner.records import CARDS, RANKS
+from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.cards import ACE, DECK_SIZE, FACE_DOWN, KING, NO_CARD, SUITS
+from solitaire_gym.envs.engine.hashing import GOLDEN, mix
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.intrinsics import scratch
+from solitaire_gym.envs.engine.moves import DEAL
+from solitaire_gym.envs.engine.table import HOME, STOCK, Array, Table, height, top_card
+from solitaire_gym.envs.engine.variants import VARIANTS
+
+_COPIES = tuple(
+    tuple(DECK_SIZE // KING // len(variant.suits) * (suit in variant.suits) for suit in SUITS)
+    for variant in VARIANTS
+)
+"""By variant and suit."""
+_MOST_DRAWN = 20
+"""A deal takes ten cards, and each may complete a suit and turn up another."""
+
+
+@compiled
+def hide(table: Table) -> None:
+    """Wipe the face of every hidden card, as an observation does."""
+    for index in range(table.start[HOME]):
+        table.cards[index] = min(table.cards[index], FACE_DOWN)
+
+
+@compiled
+def count_unseen(table: Table, unseen: Array) -> None:
+    """Write how many copies of each card are neither in view nor home."""
+    for card in range(CARDS):
+        suit, rank = card // RANKS, card % RANKS
+        home = (rank <= table.foundations[suit, 0]) + (rank <= table.foundations[suit, 1])
+        left = _COPIES[table.variant][suit] - table.runs[suit] - home
+        unseen[card] = max(left, 0) if ACE <= rank <= KING else 0
+    for index in range(table.start[STOCK]):
+        card = table.cards[index]
+        if card < FACE_DOWN and unseen[card]:
+            unseen[card] -= 1
+
+
+@compiled
+def imagine(table: Table, deals: bool, seed: np.uint64, number: int) -> None:
+    """Give a face to each card that has come into view blank, and deal unseen cards if asked.
+
+    The table has been through `hide`. Each `number` is another sample of the same seed.
+    """
+    cards = scratch(DECK_SIZE, np.int8)
+    _draw(table, seed, number, cards)
+    used = 0
+    if deals:
+        used = cards_in_a_deal(table)
+        for index in range(used):
+            table.cards[table.start[STOCK] + index] = FACE_DOWN + cards[index]
+        rules.play(table, DEAL)
+    for pile in range(table.piles):
+        if height(table, pile) and top_card(table, pile) == NO_CARD:
+            table.cards[table.start[pile + 1] - 1] = cards[used]
+            used += 1
+
+
+@inlined
+def _draw(table: Table, seed: np.uint64, number: int, cards: Array) -> None:
+    """Shuffle unseen cards to the front. Over the numbers, the first is spread evenly by rank."""
+    unseen, size = scratch(CARDS, np.uint8), 0
+    count_unseen(table, unseen)
+    for rank in range(ACE, KING + 1):
+        for card in range(rank, CARDS, RANKS):
+            for _ in range(unseen[card]):
+                cards[size] = card
+                size += 1
+    word, half = seed + np.uint64(number) * GOLDEN, np.uint64(32)
+    for index in range(min(size, _MOST_DRAWN)):
+        other = index + np.int64((word >> half) * np.uint64(size - index) >> half)
+        cards[index], cards[other] = cards[other], cards[index]
+        word = mix(word + GOLDEN)

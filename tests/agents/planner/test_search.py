@@ -1,0 +1,135 @@
+"""Every node of a search is a position that the engine's own moves reach, and is valued as one."""
+
+from collections import Counter
+from functools import cache
+
+import numpy as np
+import pytest
+
+from solitaire_gym import Game
+from solitaire_gym.agents.loading import shipped_weights
+from solitaire_gym.agents.planner.network import BIAS_ROW, ROW_UNIT, SHARED, network_from
+from solitaire_gym.agents.planner.search import CERTAIN, MAX_LINE, play_to, search
+from solitaire_gym.agents.planner.tree import NO_NODE, new_tree
+from solitaire_gym.agents.planner.valuing import MAX_FEATURES, values_of, write_features
+from solitaire_gym.envs.actions import NO_ACTION, action_of
+from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.cards import FACE_DOWN
+from solitaire_gym.envs.engine.game import tables_of
+from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES
+from solitaire_gym.envs.engine.table import WASTE
+from solitaire_gym.envs.engine.variants import SPIDER, find_variant
+from tests.helpers import NAMES, almost_won, endgame, run_of, spider
+
+pytestmark = pytest.mark.slow
+
+
+@cache
+def network(variant):
+    family = "spider4" if find_variant(variant).family == SPIDER else "maria"
+    return network_from(shipped_weights("planner", find_variant(family)))[0]
+
+
+def searched(variant, tables, nodes=150):
+    tree = new_tree(nodes)
+    return tree, search(tree, tables[0], network(variant), nodes)
+
+
+def line_to(tree, node, tables):
+    line = np.zeros(MAX_LINE, np.int16)
+    return line[: play_to(tree.nodes, node, tables.copy()[0], line)].tolist()
+
+
+def positions(variant):
+    """Random endgames, and those from which the searches of one game start."""
+    for seed in range(20):
+        yield tables_of(Game.from_dict(endgame(variant, seed, mixed=seed / 40)))
+    tables = tables_of(Game.deal(variant, 3))
+    while not rules.is_won(tables[0]):
+        yield tables.copy()
+        tree, leaf = searched(variant, tables)
+        if leaf == NO_NODE:
+            return
+        for move in line_to(tree, leaf, tables) + [DEAL] * int(tree.nodes["deals"][leaf]):
+            rules.play(tables[0], move)
+
+
+def replayed(tables, line):
+    """The table after a line, each of whose moves must be legal and have an action."""
+    tables, legal = tables.copy(), np.zeros(MAX_MOVES, np.int16)
+    for move in line:
+        assert move in legal[: rules.legal_moves(tables[0], legal)]
+        assert action_of(tables[0], move) != NO_ACTION
+        rules.play(tables[0], move)
+    return tables
+
+
+def check_every_node(variant, tables):
+    """Returns the most moves in one compound move."""
+    tree, _ = searched(variant, tables)
+    root, lengths, longest = tree.context["table"], [], 0
+    for number, node in enumerate(tree.nodes[: tree.context["nodes"][0]]):
+        line = line_to(tree, number, root)
+        [table] = replayed(root, line)
+        for index, pile in enumerate(tree.piles[node["piles"]]):
+            believed = pile["cards"][: pile["height"]].tolist()
+            if believed[-1:] == [FACE_DOWN]:  # The engine turns it up, and here it has no face.
+                believed[-1] = 0
+                assert node["turned"]
+            assert table["cards"][slice(*table["start"][index : index + 2])].tolist() == believed
+        assert index == WASTE and (table["foundations"] == node["foundations"]).all()
+        assert not node["deals"] or replayed(root, [*line, DEAL]) is not None
+        lengths.append(len(line))
+        longest = max(longest, len(line) - lengths[max(node["parent"], 0)])
+    return longest
+
+
+@pytest.mark.parametrize("variant", NAMES)
+def test_every_expansion_is_legal_and_ends_where_the_search_believed(variant):
+    longest = max(check_every_node(variant, tables) for tables in positions(variant))
+    assert longest == 1 if variant == "spider1" else longest >= 7  # In one suit all move as one.
+
+
+def test_a_parked_run_never_completes_a_suit_in_mid_move():
+    """The only place for the Ace is on a run that lacks nothing else."""
+    piles = [["3S", "4S", "AS", "3H", "2H", "AS"], run_of("KQJT98765432"), ["4H"]]
+    left = Counter(run_of("KQJT98765432A") * 2 + run_of("KQJT98765432A", "H"))
+    left -= Counter(card for pile in piles for card in pile)
+    tops = ["KS", "KH", "9S", "9H", "7S", "7H", "JS"]
+    buried = list((left - Counter(tops)).elements())
+    piles += [[*buried, tops[0]], *([top] for top in tops[1:])]
+    position = spider(piles, [0, 0, 0, len(buried)], variant="spider2")
+    assert check_every_node("spider2", tables_of(Game.from_dict(position))) == 1
+
+
+@pytest.mark.parametrize("variant", ["spider4", "maria"])
+def test_updated_values_equal_those_of_the_features_that_learning_sees(variant):
+    net, rows = network(variant), np.zeros(MAX_FEATURES, np.uint16)
+    for tables in list(positions(variant))[::3]:
+        tree, _ = searched(variant, tables, 40)
+        stage = tree.context["stage"][0]
+        for node in tree.nodes[: tree.context["nodes"][0]]:
+            updated = values_of(tree.context[0], tree.piles, net, node)
+            count = write_features(tree, node, rows)
+            first = np.maximum(net["rows"][[BIAS_ROW, *rows[:count]]].sum(0) * ROW_UNIT, 0)
+            second = np.maximum(first @ net["hidden"] + net["hidden_bias"], 0)
+            heads = net["skip"] @ first + net["output"] @ second + net["output_bias"][..., 0]
+            assert count < MAX_FEATURES
+            assert updated == pytest.approx(heads[stage] + heads[SHARED], abs=1e-3)
+
+
+@pytest.mark.parametrize("variant", NAMES)
+def test_a_win_in_reach_is_found(variant):
+    tables = tables_of(Game.from_dict(almost_won(variant)))
+    tree, leaf = searched(variant, tables)
+    assert tree.nodes["value"][leaf] == CERTAIN
+    assert rules.is_won(replayed(tables, line_to(tree, leaf, tables))[0])
+
+
+@pytest.mark.parametrize("variant", ["spider4", "maria"])
+def test_a_search_keeps_within_its_tree(variant):
+    tables = tables_of(Game.from_dict(endgame(variant, 1)))
+    for capacity in (1, 2, 9):
+        tree = new_tree(capacity)
+        assert search(tree, tables[0], network(variant), 1000) < capacity
+        assert tree.context["nodes"][0] <= capacity
