@@ -1,59 +1,65 @@
-"""The planner's win rate against its thinking time, from a tenth of its budget to ten times it."""
+"""The planner's four-suit win rate against its thinking time, beside `planner-v1`."""
 
+import io
 import json
 from pathlib import Path
+from typing import Any
 
 import typer
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
 import solitaire_gym
-from solitaire_gym.agents.planner.version1.agent import DEFAULT_NODES
+from solitaire_gym.common.overwriting import check_outputs
 from solitaire_gym.common.writing import write_file
+from solitaire_gym.evaluation.reports.tables import percent
 
-GAMES = ("spider1", "spider2", "spider4", "maria")
-HUMAN_ON_FOUR_SUITS = 0.487
+HUMAN = 0.487
+RUNS = [  # The agent, its nodes or None for its default, and the number of test deals.
+    ("planner-v1", None, 100),
+    ("planner", 100, 1000),
+    ("planner", 1000, 2000),
+    ("planner", 5000, 500),
+    ("planner", None, 2000),
+]
 
 
-def main(
-    folder: Path, picture: Path, deals: int = 1000, costly_deals: int = 200, jobs: int = 1
-) -> None:
+def main(folder: Path, picture: Path, jobs: int = 1) -> None:
     """Summaries are kept in FOLDER, so a second start goes on where the first stopped."""
     folder.mkdir(exist_ok=True)
-    figure = Figure(figsize=(8, 5.5), layout="constrained")
-    for game, axes in zip(GAMES, figure.subplots(2, 2).flat, strict=True):
-        default = DEFAULT_NODES[game]
-        for nodes in (default // 10, default, 10 * default):
-            path = folder / f"{game}-{nodes}.json"
-            if not path.exists():
-                chosen = f"test:{costly_deals if nodes > default else deals}"
-                summary = solitaire_gym.evaluate(
-                    game, "planner", chosen, planner_nodes=nodes, jobs=jobs
-                )
-                write_file(path, json.dumps(summary))
-            result = json.loads(path.read_text())["agents"]["planner"]
-            wins, seconds = result["wins"], result["mean_seconds"]
-            print(
-                f"{game}, {nodes:,} nodes: {wins['count']} of {wins['of']}, {seconds:.3f} s a game"
-            )
-            spread = [[wins["rate"] - wins["low"]], [wins["high"] - wins["rate"]]]
-            axes.errorbar(seconds, wins["rate"], spread, fmt="o", color="C0", capsize=3)
-            axes.annotate(
-                f" {nodes:,}", (seconds, wins["rate"]), (4, 4), textcoords="offset points", size=8
-            )
-        if game == "spider4":
-            axes.axhline(HUMAN_ON_FOUR_SUITS, color="C3", linestyle="--")
-            where = axes.get_yaxis_transform()
-            axes.text(0.03, HUMAN_ON_FOUR_SUITS, "a strong human", va="bottom", transform=where)
-        axes.set(title=game, xscale="log", xlabel="seconds a game", ylabel="games won")
-        axes.margins(x=0.3, y=0.15)
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))  # Whole percents.
-        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
-        axes.grid(alpha=0.3)
-    figure.savefig(picture, dpi=100)
+    check_outputs([picture], folder.iterdir())
+    figure = Figure(figsize=(6.5, 4), layout="constrained")
+    axes = figure.subplots()
+    for agent, nodes, deals in RUNS:
+        result = _measured(folder, agent, nodes, deals, jobs)
+        wins, seconds = result["wins"], result["mean_seconds"]
+        label = f"{nodes:,} nodes" if nodes else agent
+        print(f"{label}: {percent(wins)} of {deals:,}, {seconds:.3f} s a game", flush=True)
+        spread = [[wins["rate"] - wins["low"]], [wins["high"] - wins["rate"]]]
+        colour = "C0" if agent == "planner" else "C7"
+        axes.errorbar(seconds, wins["rate"], spread, fmt="o", color=colour, capsize=3)
+        axes.annotate(label, (seconds, wins["rate"]), (7, -3), textcoords="offset points", size=8)
+    axes.axhline(HUMAN, color="C3", linestyle="--")
+    axes.text(0.02, HUMAN, "a strong human", va="bottom", transform=axes.get_yaxis_transform())
+    axes.set(xscale="log", xlabel="seconds a game", ylabel="four-suit games won")
+    axes.margins(x=0.2, y=0.1)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.grid(alpha=0.3)
+    figure.savefig(content := io.BytesIO(), format="png", dpi=100)
+    write_file(picture, content.getvalue())
+
+
+def _measured(folder: Path, agent: str, nodes: int | None, deals: int, jobs: int) -> Any:
+    path = folder / f"{agent}-{nodes or 'default'}.json"
+    if not path.exists():
+        summary = solitaire_gym.evaluate(
+            "spider4", agent, f"test:{deals}", planner_nodes=nodes, jobs=jobs
+        )
+        write_file(path, json.dumps(summary))
+    return json.loads(path.read_text())["agents"][agent]
 
 
 if __name__ == "__main__":
