@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # RLlib's own extra would pin an older Gymnasium, so the tests install its needs by name.
-TEST_EXTRAS := '.[dev,play,ray]' 'ray[tune]' dm_tree lz4 ormsgpack
+TEST_EXTRAS := '.[dev,minari,play,ray]' 'ray[tune]' dm_tree lz4 ormsgpack
 
 .PHONY: demo test quick lint docs
 

@@ -18,13 +18,13 @@ from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.actions import action_count
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, RANKS
-from solitaire_gym.envs.engine.game import Game, history_of, packed_moves, tables_of
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.positions import require_all_cards
 from solitaire_gym.envs.engine.table import Array, Table
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.game import Game, history_of, legal_actions, packed_moves, tables_of
 from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
-from solitaire_gym.envs.translation import legal_actions
 
 _REASONS = {
     "winnable": "it starts a winning line, found by seeing all cards",
@@ -76,7 +76,7 @@ def hint(
     Args:
         game: The game so far. It is left unchanged.
         fair: Ask the planner, which sees no hidden card. Its move never leads back to a position
-            that this `Game` has been through.
+            that this `Game` has been through. Only this works with cards that are not known.
         seconds: The solver's time limit, in place of the default limit.
         max_nodes: The solver's node limit, in place of the default limit.
 
@@ -96,6 +96,7 @@ def hint(
         if limits != Limits():
             warnings.warn("a fair hint does not use the solver's seconds or nodes", stacklevel=2)
         return _fair_hint(game)
+    require_all_cards(tables_of(game), "a hint from the solver")
     if line := known_lines.recall(game, limits):
         return Hint(line[0], "solver", "winnable", line)
     verdict, line = _search(game, limits)

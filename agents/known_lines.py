@@ -17,9 +17,9 @@ import platformdirs
 
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.engine.game import Game, tables_of
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.table import HOME
+from solitaire_gym.envs.game import Game, tables_of
 
 FILE = Path(
     os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("solitaire-gym"),

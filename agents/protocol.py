@@ -5,8 +5,8 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.game import Game
 
 
 @runtime_checkable

@@ -12,9 +12,9 @@ from solitaire_gym.agents.planner.agent import PlannerAgent
 from solitaire_gym.agents.planner.chance import Fit, chance_of_winning
 from solitaire_gym.agents.planner.search import CERTAIN
 from solitaire_gym.common.reading import read_json
-from solitaire_gym.envs.engine.game import Game, history_of
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.game import Game, history_of
 from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
 
 SHARE_OF_POSITIONS, ENOUGH_GAMES = 0.025, 200

@@ -18,6 +18,7 @@ _LINK_OUT_OF_DOCS = re.compile(r"(?<=\]\()\.\./([^)#]+)")
 _UNNAMED = (
     "envs.single.SolitaireEnv",
     "envs.vector.SolitaireVectorEnv",
+    "envs.observations.cards.MovedCards",
     "agents.solver.search.Solution",
     "agents.hints.Hint",
 )

@@ -8,16 +8,16 @@ import numpy as np
 
 from solitaire_gym.common.errors import IllegalMoveError, InputError, quote
 from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, RENDER_MODES, Renderer
-from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.runtime.batch import Batch
+from solitaire_gym.envs.game import Game
+from solitaire_gym.envs.runtime.batch import Batch, Frame
 from solitaire_gym.envs.runtime.episodes import NO_DEAL, TRUNCATED, step_game
 from solitaire_gym.envs.runtime.infos import game_info
 from solitaire_gym.envs.runtime.options import STEP_LIMIT, EnvOptions, suggests_keywords
 from solitaire_gym.envs.runtime.seeding import SeededDeals
-from solitaire_gym.envs.translation import actions_for, move_for
+from solitaire_gym.envs.translation import actions_for
 
 
 class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
@@ -77,6 +77,11 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
         self._seed(None)
 
     @property
+    def variant(self) -> str:
+        """The variant's name, such as `"spider4"`."""
+        return self._batch.options.variant.name
+
+    @property
     def game(self) -> Game:
         """A copy of the game as it stands. It shows the hidden cards."""
         return self._batch.game(0)
@@ -111,7 +116,7 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
         Raises:
             InputError: The action is illegal or outside the space.
         """
-        return move_for(self.game, self._checked(action))
+        return self.game.move_for(self._checked(action))
 
     def actions_for(self, move: Move | str) -> list[int]:
         """Translate a move.
@@ -144,11 +149,7 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
         """
         if seed is not None:
             self._seed(seed)
-        observations, masks, outcomes = self._batch.reset(options)
-        _, self._deal, score, end, _ = outcomes[0].item()
-        if self.render_mode == "human":
-            self.render()
-        return observations[0], game_info(masks[0], False, end, score, self._deal)
+        return self._begun(self._batch.reset(options))
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Take an action.
@@ -176,6 +177,31 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
         info = game_info(mask, illegal, end, score, self._deal)
         return observation, reward, 0 < end < TRUNCATED, end == TRUNCATED, info
 
+    def get_state(self) -> Array:
+        """Save the game, with its hidden cards, repeat history, score and step count.
+
+        Returns:
+            An array of one state, which a batch can load too.
+
+        Raises:
+            InputError: The env has not been reset.
+        """
+        return self._batch.get_states()
+
+    def set_state(self, state: Any) -> tuple[Array, dict[str, Any]]:
+        """Go on from a state. The env keeps its own arguments.
+
+        Args:
+            state: One state from `get_state` or `sample_states`.
+
+        Returns:
+            The observation and `info`.
+
+        Raises:
+            InputError: The state is damaged, or of another variant. The env is unchanged.
+        """
+        return self._begun(self._batch.set_states(state))
+
     def render(self) -> Any:
         """Show the visible cards.
 
@@ -187,6 +213,12 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
     def close(self) -> None:
         """Close the window of the `"human"` mode."""
         self._renderer.close()
+
+    def _begun(self, frame: Frame) -> tuple[Array, dict[str, Any]]:
+        _, self._deal, score, end, _ = frame.outcomes[0].item()
+        if self.render_mode == "human":
+            self.render()
+        return frame.observations[0], game_info(frame.masks[0], False, end, score, self._deal)
 
     def _checked(self, action: Any) -> int:
         try:

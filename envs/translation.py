@@ -1,28 +1,11 @@
-"""Between a `Game`'s moves and the envs' actions, with every input checked."""
+"""From a `Game`'s moves to the envs' actions, with every input checked."""
 
 from collections.abc import Iterable
 
-from solitaire_gym.common.errors import IllegalMoveError
 from solitaire_gym.envs.actions import NO_ACTION, action_of
-from solitaire_gym.envs.engine.game import Game, packed_moves, tables_of
 from solitaire_gym.envs.engine.moves import Move, parsed
 from solitaire_gym.envs.engine.table import first_empty_pile
-
-
-def legal_actions(game: Game) -> dict[int, Move]:
-    """Each legal action, with the move that it makes."""
-    tables = tables_of(game)
-    actions = {action_of(tables[0], packed): move for move, packed in packed_moves(game).items()}
-    actions.pop(NO_ACTION, None)
-    return actions
-
-
-def move_for(game: Game, action: int) -> Move:
-    """The move that an action makes. An illegal one raises IllegalMoveError."""
-    move = legal_actions(game).get(action)
-    if move is None:
-        raise IllegalMoveError(f"action {action} is illegal here")
-    return move
+from solitaire_gym.envs.game import Game, packed_moves, tables_of
 
 
 def actions_for(game: Game, move: Move | str) -> list[int]:

@@ -14,9 +14,13 @@ if TYPE_CHECKING:
     from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
     from solitaire_gym.agents.protocol import Agent
     from solitaire_gym.agents.solver.search import solve
-    from solitaire_gym.envs.data.demonstrations import demonstrations
-    from solitaire_gym.envs.engine.game import Game
+    from solitaire_gym.envs.data.minari_export import export_minari
+    from solitaire_gym.envs.data.trajectories import demonstrations, trajectories
     from solitaire_gym.envs.engine.moves import Move
+    from solitaire_gym.envs.game import Game
+    from solitaire_gym.envs.language import TextPlay
+    from solitaire_gym.envs.observations.cards import cards_by_pile, moved_cards
+    from solitaire_gym.envs.runtime.states import sample_states
     from solitaire_gym.envs.wrappers import MaskInObservation
     from solitaire_gym.evaluation.evaluate import evaluate
     from solitaire_gym.evaluation.solving import solve_deals
@@ -34,36 +38,48 @@ __all__ = [
     "Move",
     "MoveScorerPolicy",
     "SolitaireVecEnv",
+    "TextPlay",
     "auto_complete",
+    "cards_by_pile",
     "demonstrations",
     "evaluate",
     "export",
+    "export_minari",
     "hint",
     "load_agent",
+    "moved_cards",
+    "sample_states",
     "solve",
     "solve_deals",
     "sweep",
     "train",
+    "trajectories",
 ]
 
 # Each name loads on first use, so that importing the package loads neither Numba nor torch.
 _HOMES = {
     "Agent": "agents.protocol",
-    "Game": "envs.engine.game",
+    "Game": "envs.game",
     "MaskInObservation": "envs.wrappers",
     "Move": "envs.engine.moves",
     "MoveScorerPolicy": "agents.ppo.policy",
     "SolitaireVecEnv": "training.vec_env",
+    "TextPlay": "envs.language",
     "auto_complete": "agents.hints",
-    "demonstrations": "envs.data.demonstrations",
+    "cards_by_pile": "envs.observations.cards",
+    "demonstrations": "envs.data.trajectories",
     "evaluate": "evaluation.evaluate",
     "export": "training.runs.export",
+    "export_minari": "envs.data.minari_export",
     "hint": "agents.hints",
     "load_agent": "agents.loading",
+    "moved_cards": "envs.observations.cards",
+    "sample_states": "envs.runtime.states",
     "solve": "agents.solver.search",
     "solve_deals": "evaluation.solving",
     "sweep": "training.runs.sweep",
     "train": "training.runs.train",
+    "trajectories": "envs.data.trajectories",
 }
 
 

@@ -130,3 +130,10 @@ def command_line(monkeypatch, capsys, *arguments):
 def contents(folder):
     """Every file under a folder, with its bytes."""
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def as_seen(position):
+    """The position with ?? for each hidden card."""
+    piles = zip(position["tableau"], position["face_down"], strict=True)
+    tableau = [["??"] * hidden + pile[hidden:] for pile, hidden in piles]
+    return position | {"tableau": tableau, "stock": ["??"] * len(position["stock"])}

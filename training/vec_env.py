@@ -13,11 +13,13 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, Renderer
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.runtime.batch import Batch, Frame, ResetOptions, Seed, checked_seed
+from solitaire_gym.envs.game import Game
+from solitaire_gym.envs.runtime.batch import Batch, Frame, Seed, checked_seed
 from solitaire_gym.envs.runtime.episodes import ENDS, TRUNCATED
 from solitaire_gym.envs.runtime.infos import game_info
 from solitaire_gym.envs.runtime.options import STEP_LIMIT, EnvOptions, suggests_keywords
-from solitaire_gym.envs.translation import actions_for, move_for
+from solitaire_gym.envs.runtime.starts import ResetOptions
+from solitaire_gym.envs.translation import actions_for
 
 
 class SolitaireVecEnv(VecEnv):
@@ -280,7 +282,10 @@ class SolitaireVecEnv(VecEnv):
         return list(indices) if isinstance(indices, Iterable) else [indices]
 
 
-_TRANSLATIONS: dict[str, Callable[..., Any]] = {"move_for": move_for, "actions_for": actions_for}
+_TRANSLATIONS: dict[str, Callable[..., Any]] = {
+    "move_for": Game.move_for,
+    "actions_for": actions_for,
+}
 
 
 def _infos(games: Array, frame: Frame) -> Iterable[tuple[int, dict[str, Any]]]:

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from solitaire_gym.agents.baselines.greedy import GreedyAgent
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.solver.search import Solution, solve, warm_up
-from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.translation import line_actions
 
 

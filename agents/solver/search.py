@@ -10,10 +10,11 @@ from solitaire_gym.agents.search.shortening import shorten
 from solitaire_gym.agents.solver.beam import Beam, OutOfMemory
 from solitaire_gym.agents.solver.limits import Budget, Limits, OutOfBudget
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.envs.engine.game import Game, tables_of, unpacked_moves
 from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.positions import require_all_cards
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant, find_variant
+from solitaire_gym.envs.game import Game, tables_of, unpacked_moves
 from solitaire_gym.envs.runtime.options import STEP_LIMIT
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
@@ -58,6 +59,7 @@ def solve(
     """
     if not isinstance(game, Game):
         raise InputError(f"solve needs a Game, not {quote(game)}")
+    require_all_cards(tables_of(game), "the solver")
     limits, variant = Limits(seconds, max_nodes, megabytes), find_variant(game.variant)
     warm_up(variant.name)
     budget = Budget(limits)

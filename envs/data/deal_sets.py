@@ -31,8 +31,10 @@ from solitaire_gym.envs.data.deal_text import (
     without_comment,
     words_of,
 )
+from solitaire_gym.envs.data.layout_words import is_layout
+from solitaire_gym.envs.data.layouts import read_layout, table_from_text
 from solitaire_gym.envs.engine.deals import DealId, dealt_table, parse_deal_id
-from solitaire_gym.envs.engine.positions import table_from_dict
+from solitaire_gym.envs.engine.positions import require_all_cards, table_from_dict
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS, Variant
 
@@ -57,7 +59,7 @@ class DealSet(list[Deal]):
         self.files: list[Path] = []
 
 
-def read_deals(variant: Variant, deals: Any) -> DealSet:
+def read_deals(variant: Variant, deals: Any, unknown_cards: bool = False) -> DealSet:
     """Read a set of deals.
 
     Args:
@@ -65,6 +67,7 @@ def read_deals(variant: Variant, deals: Any) -> DealSet:
         deals: A number, a text such as `"0-99, test:5"`, a path, `"-"` for standard input, an
             open file, a position, a data frame with a column `deal`, or a list of these.
             A `DealSet` is returned as it is.
+        unknown_cards: Whether a position may have cards that are not known.
 
     Raises:
         InputError: There are no deals or too many, or one is wrong or ambiguous.
@@ -76,6 +79,10 @@ def read_deals(variant: Variant, deals: Any) -> DealSet:
     found = DealSet(variant)
     each = (deal for item in _items(deals) for deal in _from_item(variant, item, found.files))
     found.extend(islice(each, MAX_DEALS + 1))
+    for number, deal in enumerate([] if unknown_cards else found, 1):
+        if not isinstance(deal, int | str):
+            which = f" of position {number:,}" if len(found) > 1 else ""
+            require_all_cards(deal, f"playing or solving a game{which}")
     if 0 < len(found) <= MAX_DEALS:
         return found
     source = quote(name_of(deals) if isinstance(deals, str | os.PathLike) else deals)
@@ -104,6 +111,8 @@ def _from_item(variant: Variant, item: Any, files: list[Path]) -> Iterable[Deal]
         return [_position(variant, item)]
     if isinstance(item, str) and is_deal_text(item):
         return parse_deals(variant, item)
+    if isinstance(item, str) and "\n" in item and is_layout(item.splitlines()[:_HEAD_LINES]):
+        return [table_from_text(item, variant)]
     if isinstance(item, io.TextIOBase):
         name = str(getattr(item, "name", "the open file"))
         files.append(Path(name).absolute())
@@ -119,10 +128,12 @@ def _from_item(variant: Variant, item: Any, files: list[Path]) -> Iterable[Deal]
 
 
 def _from_lines(variant: Variant, path: PathLike, lines: Iterator[Line]) -> Iterator[Deal]:
-    """Tell JSON, a table and a list apart by their first lines."""
-    start, lines = tee(lines)
+    """Tell a position in plain text, JSON, a table and a list apart by their first lines."""
+    top, start, lines = tee(lines, 3)
+    if is_layout(text for _, text in islice(top, _HEAD_LINES)):
+        return iter([read_layout(path, lines, variant)])
     head = _head(islice(start, _MAX_HEAD_LINES))
-    del start  # Or it would keep every line that the other copy has passed.
+    del top, start  # Or they would keep every line that the other copy has passed.
     content = (text for _, text in head if not is_comment(text))
     titles = takewhile(_may_be_title, islice(content, MAX_TITLE_LINES + 1))
     if any(map(opens_json, titles)):

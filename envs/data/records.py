@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.common.reading import PathLike, at_line, read_json
-from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.game import Game
 
 GameRecord: TypeAlias = dict[str, Any]
 

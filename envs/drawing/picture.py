@@ -9,7 +9,7 @@ from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.writing import atomic_file
 from solitaire_gym.envs.drawing import sprites
 from solitaire_gym.envs.engine.cards import RANKS
-from solitaire_gym.envs.engine.game import Game, removed_runs
+from solitaire_gym.envs.game import Game, removed_runs
 
 SIZE = (896, 704)
 _FELT = "#17603f"

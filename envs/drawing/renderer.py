@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from solitaire_gym.common.errors import unknown
-from solitaire_gym.envs.drawing.text import coloured, game_text
-from solitaire_gym.envs.engine.game import Game
+from solitaire_gym.envs.drawing.text import coloured
+from solitaire_gym.envs.game import Game
 
 FRAMES_PER_SECOND = 4
 RENDER_MODES = ("ansi", "rgb_array", "human")
@@ -30,7 +30,7 @@ class Renderer:
 
     def render(self, game: Game) -> Any:
         if self._mode == "ansi":
-            return game_text(game)
+            return str(game)
         if self._mode == "rgb_array":
             from solitaire_gym.envs.drawing.picture import draw_game
 
@@ -38,7 +38,7 @@ class Renderer:
         if self._mode == "human":
             self._has_screen = self._has_screen and self._show(game)
             if not self._has_screen:
-                print(coloured(game_text(game)) if sys.stdout.isatty() else game_text(game))
+                print(coloured(str(game)) if sys.stdout.isatty() else str(game))
         return None
 
     def close(self) -> None:

@@ -13,6 +13,8 @@ DECK_SIZE = 104
 NO_CARD = 0
 FACE_DOWN = 64
 """A flag on a card. Alone, it stands for a hidden card of which nothing is known."""
+UNKNOWN = "??"
+"""The text for such a card."""
 EVERY_SUIT = 0x0001_0001_0001_0001
 """Shifted left by a rank, the set of that rank's four cards."""
 
@@ -37,7 +39,7 @@ def face_of(card: int) -> int:
 
 def card_text(card: int) -> str:
     """A card as two letters, such as `TH`, whether it is face up or not."""
-    return RANKS[card % 16 - 1] + SUITS[card // 16 % 4]
+    return UNKNOWN if card == FACE_DOWN else RANKS[card % 16 - 1] + SUITS[card // 16 % 4]
 
 
 def cards_of_suit(suit: str) -> range:
@@ -47,6 +49,7 @@ def cards_of_suit(suit: str) -> range:
 
 
 _BY_TEXT = {card_text(card): card for suit in SUITS for card in cards_of_suit(suit)}
+_BY_TEXT[UNKNOWN] = FACE_DOWN
 
 
 def suit_letters(text: str) -> str:
@@ -55,7 +58,7 @@ def suit_letters(text: str) -> str:
 
 
 def parse_card(text: object) -> int:
-    """Read `TH`, `10h` or `T♥`."""
+    """Read `TH`, `10h`, `T♥`, or `??` for a card that is not known."""
     card = _BY_TEXT.get(suit_letters(text).replace("10", "T")) if isinstance(text, str) else None
     if card is None:
         raise InputError(

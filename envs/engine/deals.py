@@ -22,7 +22,7 @@ FIRST_RANDOM_DEAL = 2**32
 """Lower numbers are kept for named sets and for people, so training never meets a test deal."""
 
 # The table of variants, in a form that compiled code can read.
-_PACK_SUITS = np.array([[SUITS.index(suit) for suit in each.packs] for each in VARIANTS])
+PACK_SUITS = np.array([[SUITS.index(suit) for suit in each.packs] for each in VARIANTS])
 _OPENING_HEIGHTS = np.array(
     [each.opening_heights + (0,) * (MAX_PILES - each.piles) for each in VARIANTS]
 )
@@ -31,14 +31,13 @@ _DEAL_TEXT = re.compile(rf"(pysol\s*:\s*#?({MICROSOFT}|))?([0-9]{{1,25}})")
 
 
 @inlined
-def _shuffle(cards: Array, number: int) -> None:
-    """Fisher-Yates from the last card down, driven by SplitMix64 seeded with the deal number.
+def shuffle(cards: Array, count: int, state: np.uint64) -> None:
+    """Fisher-Yates from the last card down, driven by SplitMix64 from this state.
 
     A choice among n is the high half of n times the draw's top 32 bits. The few draws that would
     make some choices likelier are rejected (Lemire's method).
     """
-    state = np.uint64(number)
-    for choices in range(DECK_SIZE, 1, -1):
+    for choices in range(count, 1, -1):
         while True:
             state += GOLDEN
             product = int(np.int64(mix(state) >> np.uint64(32))) * choices
@@ -53,10 +52,10 @@ def _shuffle(cards: Array, number: int) -> None:
 def deal(table: Table, number: int) -> None:
     """Lay out a deal: the shuffled cards fill the piles one after another, then the stock."""
     for pack in range(PACKS):
-        suit = _PACK_SUITS[table.variant, pack]
+        suit = PACK_SUITS[table.variant, pack]
         for rank in range(KING):
             table.cards[pack * KING + rank] = FACE_DOWN + 16 * suit + rank + 1
-    _shuffle(table.cards, number)
+    shuffle(table.cards, DECK_SIZE, np.uint64(number))
     end = 0
     for pile in range(CHUNK):
         table.start[pile] = end if pile <= STOCK else DECK_SIZE

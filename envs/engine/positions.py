@@ -15,6 +15,7 @@ from solitaire_gym.envs.engine.cards import (
     FACE_DOWN,
     KING,
     SUITS,
+    UNKNOWN,
     card_text,
     cards_of_suit,
     parse_card,
@@ -34,7 +35,7 @@ def table_to_dict(tables: Array) -> dict[str, Any]:
     cards, start = table["cards"].tolist(), table["start"].tolist()
     piles = [cards[start[pile] : start[pile + 1]] for pile in range(HOME)]
     texts = [[card_text(card) for card in pile] for pile in piles]
-    position = {
+    position: dict[str, Any] = {
         "variant": variant.name,
         "tableau": texts[: variant.piles],
         "face_down": [sum(card >= FACE_DOWN for card in pile) for pile in piles[: variant.piles]],
@@ -42,9 +43,30 @@ def table_to_dict(tables: Array) -> dict[str, Any]:
     }
     if variant.family == SPIDER:
         # Only Spider's score counts moves.
-        return position | ({"moves_made": int(table["moves"])} if table["moves"] else {})
+        position |= {"moves_made": int(table["moves"])} if table["moves"] else {}
+        is_untold = has_unknown_cards(tables) and table["runs"].any()
+        return position | ({"removed": removed_suits(tables)} if is_untold else {})
     foundations = dict(zip(SUITS, table["foundations"].tolist(), strict=True))
     return position | {"waste": texts[WASTE], "foundations": foundations}
+
+
+def has_unknown_cards(tables: Array) -> bool:
+    return FACE_DOWN in tables["cards"][0, : tables["start"][0, HOME]].tobytes()
+
+
+def require_all_cards(tables: Array, what: str) -> None:
+    """Raise InputError, and say `what` needs them, unless every card of the table is known."""
+    if has_unknown_cards(tables):
+        raise InputError(
+            f"{what} needs every card, and this position has some that are not known ({UNKNOWN}); "
+            "a fair hint works without them, and Game.from_observation fills them in at random"
+        )
+
+
+def removed_suits(tables: Array) -> list[str]:
+    """The suit of each run that has left a Spider game."""
+    counts = tables["runs"][0].tolist()
+    return [suit for suit, count in zip(SUITS, counts, strict=True) for _ in range(count)]
 
 
 def table_from_dict(position: object) -> Array:
@@ -61,6 +83,7 @@ def table_from_dict(position: object) -> Array:
     )
     foundations = _foundations(fields.get("foundations", {}))
     held = Counter(card for pile in [*tableau, stock, waste] for card in pile)
+    unknown_count = held.pop(FACE_DOWN, 0)
 
     tables = blank_tables(variant)
     tables["moves"] = whole_number("moves_made", fields.get("moves_made", 0), 0, MAX_MOVES_MADE)
@@ -69,7 +92,11 @@ def table_from_dict(position: object) -> Array:
             raise InputError("Spider has no waste and no foundations: leave removed runs out")
         if len(stock) % spider.COLUMNS:
             raise InputError(f"Spider's stock holds a multiple of 10 cards, not {len(stock)}")
-        tables["runs"] = runs = [_removed_runs(variant, suit, held) for suit in SUITS]
+        if unknown_count:
+            runs = _told_runs(variant, fields.get("removed"), held, unknown_count)
+        else:
+            runs = [_removed_runs(variant, suit, held) for suit in SUITS]
+        tables["runs"] = runs
         built = [[KING] * count for count in runs]
     else:
         tables["foundations"] = built = foundations
@@ -79,11 +106,13 @@ def table_from_dict(position: object) -> Array:
         for height in heights
         for card in cards_of_suit(suit)[:height]
     ]
-    _check_deck(variant, held + Counter(home))
-    _turn_down(variant, tableau, fields.get("face_down") or [0] * variant.piles)
+    _check_deck(variant, held + Counter(home), unknown_count)
+    if FACE_DOWN in waste:
+        raise InputError(f"the waste is face up, so it cannot hold {UNKNOWN}")
+    _turn_down(variant, tableau, fields.get("face_down") or [*map(_last_unknown, tableau)])
 
     unused: list[list[int]] = [[]] * (MAX_PILES - variant.piles)
-    piles = [*tableau, *unused, waste, [card + FACE_DOWN for card in stock], home]
+    piles = [*tableau, *unused, waste, [card | FACE_DOWN for card in stock], home]
     tables["cards"][0, :DECK_SIZE] = [card for pile in piles for card in pile]
     tables["start"] = DECK_SIZE
     tables["start"][0, : len(piles) + 1] = [0, *accumulate(map(len, piles))]
@@ -157,24 +186,61 @@ def _removed_runs(variant: Variant, suit: str, held: Counter[int]) -> int:
     return max(variant.packs.count(suit) - median, 0)
 
 
-def _check_deck(variant: Variant, held: Counter[int]) -> None:
+def _told_runs(
+    variant: Variant, removed: object, held: Counter[int], unknown_count: int
+) -> list[int]:
+    """The runs removed, by suit, where unknown cards keep the others from showing it."""
+    if removed is not None:
+        suits = [suit_letters(str(suit)) for suit in _list("removed", removed)]
+        if Counter(suits) - Counter(variant.packs):
+            raise InputError(f"removed: {variant.name} has no such suits as {quote(suits)}")
+        return [suits.count(suit) for suit in SUITS]
+    count, odd = divmod(DECK_SIZE - held.total() - unknown_count, KING)
+    if count < 0 or odd:
+        raise InputError(
+            f"the position has {held.total() + unknown_count} cards, and should have "
+            f"{DECK_SIZE} less {KING} for each run removed"
+        )
+    most = [
+        min(max(variant.packs.count(suit) - max(held[card] for card in cards), 0), count)
+        for suit, cards in zip(SUITS, map(cards_of_suit, SUITS), strict=True)
+    ]
+    if sum(most) > count:
+        raise InputError(
+            f"{count * KING} cards are gone, and the rest do not show of which suits; "
+            "list the suit of each removed run under 'removed'"
+        )
+    return most
+
+
+def _check_deck(variant: Variant, held: Counter[int], unknown_count: int) -> None:
     deck = Counter(card for suit in variant.packs for card in cards_of_suit(suit))
+    missing = Counter[int]() if unknown_count else deck - held
     faults = [
         f"{label}: "
         + ", ".join(
             card_text(card) + (f" ({count} times)" if count > 1 else "")
             for card, count in sorted(cards.items())
         )
-        for label, cards in [("too many", held - deck), ("missing", deck - held)]
+        for label, cards in [("too many", held - deck), ("missing", missing)]
         if cards
     ]
     if faults:
         raise InputError(f"wrong cards for {variant.name}; {'; '.join(faults)}")
+    if (total := held.total() + unknown_count) != DECK_SIZE:
+        raise InputError(f"the position has {total} cards with those at home, not {DECK_SIZE}")
+
+
+def _last_unknown(pile: list[int]) -> int:
+    """How many cards lie up to and including a pile's last unknown one."""
+    return max((place for place, card in enumerate(pile, 1) if card == FACE_DOWN), default=0)
 
 
 def _turn_down(variant: Variant, tableau: list[list[int]], face_down: object) -> None:
     for number, count in enumerate(_list("face_down", face_down, variant.piles)):
         pile = tableau[number]
         most = max(len(pile) - 1, 0) if variant.family == SPIDER else 0
-        for index in range(whole_number(f"face_down of pile {number}", count, 0, most)):
-            pile[index] += FACE_DOWN
+        if _last_unknown(pile) > most:
+            raise InputError(f"pile {number} has {UNKNOWN} where a card must be face up")
+        count = whole_number(f"face_down of pile {number}", count, _last_unknown(pile), most)
+        pile[:count] = [card | FACE_DOWN for card in pile[:count]]

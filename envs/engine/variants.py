@@ -1,9 +1,10 @@
 """The table of variants. Env ids, menus, stock sizes and tests are all read from it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from solitaire_gym.common.errors import unknown
+from solitaire_gym.common.errors import InputError, unknown
 
 SPIDER, MARIA = 0, 1
 PACKS = 8
@@ -113,3 +114,20 @@ def find_variant(name: object) -> Variant:
     if isinstance(name, str) and _plain(name) in _BY_NAME:
         return _BY_NAME[_plain(name)]
     raise unknown("variant", name, (variant.name for variant in VARIANTS))
+
+
+def find_variants(names: object) -> list[Variant]:
+    """The variants of a batch, from one name or a list of them.
+
+    Raises:
+        InputError: There is no name, one is unknown, or the variants cannot share a batch.
+    """
+    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    found = {str(name): name for name in listed}
+    variants = {text: find_variant(name) for text, name in found.items()}
+    if not (distinct := set(variants.values())):
+        raise InputError("the list of variants is empty")
+    if len(distinct) > 1 and any(variant.family != SPIDER for variant in distinct):
+        mixed = ", ".join(sorted(variant.name for variant in distinct))
+        raise InputError(f"only Spider variants can share a batch, and not {mixed}")
+    return [variants[str(name)] for name in listed]

@@ -48,14 +48,19 @@ def visible_tables(variant: Variant, boards: Array) -> Array:
     Raises:
         InputError: The array is not such an observation, or has been scaled or normalised.
     """
-    boards = np.asarray(boards)
-    if boards.ndim not in (1, 2) or boards.shape[-1] != BOARD_SIZE:
-        raise InputError(f'expected a "board" observation, not an array of shape {boards.shape}')
-    boards = _as_bytes(boards).reshape(-1, BOARD_SIZE)
+    boards = checked_boards(boards)
     tables = blank_tables(variant, len(boards))
     if not _read_boards(boards, tables):
         raise InputError(f'this array is not a "board" observation of {variant.name}')
     return tables
+
+
+def checked_boards(boards: Array) -> Array:
+    """One board or a batch of them, as rows of bytes. Their content is not checked."""
+    boards = np.asarray(boards)
+    if boards.ndim not in (1, 2) or boards.shape[-1] != BOARD_SIZE:
+        raise InputError(f'expected a "board" observation, not an array of shape {boards.shape}')
+    return _as_bytes(boards).reshape(-1, BOARD_SIZE)
 
 
 def _as_bytes(boards: Array) -> Array:
@@ -75,12 +80,12 @@ def _as_bytes(boards: Array) -> Array:
 def _read_boards(boards: Array, tables: Array) -> bool:
     valid = True
     for row in range(len(boards)):
-        valid &= _read_board(boards[row], tables[row])
+        valid &= read_board(boards[row], tables[row])
     return valid
 
 
 @inlined
-def _read_board(board: Array, table: Table) -> bool:
+def read_board(board: Array, table: Table) -> bool:
     """Fill in a table, and say whether compiled code can safely work on it."""
     valid, end = True, 0
     for pile in range(CHUNK):

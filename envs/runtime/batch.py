@@ -1,45 +1,45 @@
 """A batch of games behind checked calls. The env classes are thin adapters over it."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from solitaire_gym.common.errors import (
-    IllegalMoveError,
-    InputError,
-    quote,
-    unknown,
-    whole_number,
-)
+from solitaire_gym.common.errors import IllegalMoveError, InputError, quote, whole_number
 from solitaire_gym.envs.actions import action_count
-from solitaire_gym.envs.data.deal_sets import Deal, read_deals, start_table
-from solitaire_gym.envs.engine.game import Game
+from solitaire_gym.envs.data.deal_sets import Deal, DealSet, read_deals
 from solitaire_gym.envs.engine.moves import Move, to_move
+from solitaire_gym.envs.engine.sampling import MAX_SEED, streams_from
 from solitaire_gym.envs.engine.table import Array, blank_tables
-from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant
+from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.rewards import REWARDS
 from solitaire_gym.envs.runtime.episodes import (
     EPISODE,
-    NO_DEAL,
     NO_MOVE,
     OUTCOME,
     START,
     reset_games,
+    show_games,
     step_games,
 )
 from solitaire_gym.envs.runtime.options import EnvOptions
+from solitaire_gym.envs.runtime.starts import (
+    ResetOptions,
+    chosen_deals,
+    request_for_each,
+    requested,
+    starts_of,
+)
+from solitaire_gym.envs.runtime.states import load_states, saved_states
 from solitaire_gym.envs.runtime.threads import MAX_THREADS, share_out
 
 MAX_ENVS = 1_000_000
 MAX_HISTORY = 2**28
 """Positions that `mask_repeats` may have to remember over a whole batch: 2 GB."""
-MAX_SEED = 2**128
 
 Seed: TypeAlias = int | Sequence[int | None] | None
 """One seed for the whole batch, or one for each game."""
-ResetOptions: TypeAlias = Mapping[str, Any] | None
 
 
 class Frame(NamedTuple):
@@ -51,7 +51,7 @@ class Frame(NamedTuple):
 
 
 class Batch:
-    """Games of one variant. No call lets a bad argument through to compiled code."""
+    """Games that step together. No call lets a bad argument through to compiled code."""
 
     def __init__(self, options: EnvOptions, size: int, threads: int = 1) -> None:
         self.options = options
@@ -70,11 +70,28 @@ class Batch:
         for name in ("reveal", "max_steps"):
             self.episodes[name] = getattr(options, name)
         self.episodes["patience"] = options.patience or 0
-        deals = [] if options.deals is None else read_deals(options.variant, options.deals)
-        self._pool = self._starts(deals)
+        self._pools: dict[Variant, Array] = {}
+        """The starts to draw from, for each variant that the batch has been given."""
+        self.assign([options.variant])
         self._space = options.observation_space()
         self.started = False
         self.seed(None)
+
+    def assign(self, variants: Sequence[Variant]) -> None:
+        """Give the games these variants in turn, from the next start of each."""
+        pools, deals = dict(self._pools), self.options.deals
+        for variant in dict.fromkeys(variants):
+            if variant not in pools:
+                pools[variant] = starts_of(
+                    variant, [] if deals is None else read_deals(variant, deals)
+                )
+        if len(pools) > len(self._pools):
+            self._pools, self._pool = pools, _joined(list(pools.values()))
+        counts = np.array([len(pool) for pool in pools.values()])
+        places = np.resize([list(pools).index(variant) for variant in variants], self.size)
+        self.episodes["next_variant"] = np.array([VARIANTS.index(each) for each in pools])[places]
+        self.episodes["first_start"] = (counts.cumsum() - counts)[places]
+        self.episodes["start_count"] = counts[places]
 
     def seed(self, seed: Seed) -> None:
         """Give each game its own stream of deals. Nearby seeds share none.
@@ -85,36 +102,42 @@ class Batch:
         if isinstance(seed, list):
             for game, each in enumerate(seed):
                 if each is not None:
-                    streams[game] = _streams(each, 1)[0]
+                    streams[game] = streams_from(each, 1)[0]
         else:
-            streams[:] = _streams(seed, self.size)
+            streams[:] = streams_from(seed, self.size)
 
-    def reset(self, options: ResetOptions = None) -> Frame:
-        """Start every game: at the `deal` or `position` in the options, or else at random."""
-        given = _requested(options)
+    def reset(self, options: ResetOptions = None, games: Array | None = None) -> Frame:
+        """Start all or some games: at the `deal` or `position` in the options, or at random."""
+        given = requested(options)
+        if games is not None or (given is not None and len(self._pools) > 1):
+            games = np.arange(self.size) if games is None else games
+            return self._reset_some(request_for_each(given, games, self.size))
         if given is None:
             return self.start(None)
         deals = read_deals(self.options.variant, given)
-        return self.start(_chosen(given, deals, self.episodes["stream"]))
+        return self.start(chosen_deals(given, deals, self.episodes["stream"]))
 
     def reset_each(self, options: Sequence[ResetOptions]) -> Frame:
         """Start each game as a single env would, with options of its own."""
         if len(options) != self.size:
             raise InputError(f"give options for {self.size} games, not for {len(options)}")
-        requests = [_requested(each) for each in options]
-        # Games often share one request, which is then read only once.
-        unique = {id(given): given for given in requests if given is not None}
-        sets = {key: read_deals(self.options.variant, given) for key, given in unique.items()}
-        streams, is_random = self.episodes["stream"], np.array([each is None for each in requests])
-        games = np.flatnonzero(~is_random)
-        deals = [
-            _chosen(requests[game], sets[id(requests[game])], streams[game : game + 1])[0]
-            for game in games
-        ]
-        frame, starts = self._new_frame(), np.zeros(self.size, START)
-        starts[games] = self._starts(deals)
-        reset_games(games, starts, True, self.episodes, self.histories, *frame)
-        self.restart(np.flatnonzero(is_random), frame)
+        return self._reset_some(dict(enumerate(map(requested, options))))
+
+    def _reset_some(self, requests: Mapping[int, Any]) -> Frame:
+        """Start these games, each at what it asks for or at random. The others stay as they are."""
+        asking = {game: given for game, given in requests.items() if given is not None}
+        starts = np.zeros(self.size if asking else 0, START)
+        sets: dict[tuple[Variant, int], DealSet] = {}
+        for game, given in asking.items():
+            variant = VARIANTS[self.episodes["next_variant"][game]]
+            # Games often share one request, which is then read only once.
+            if (key := (variant, id(given))) not in sets:
+                sets[key] = read_deals(variant, given)
+            deals = chosen_deals(given, sets[key], self.episodes["stream"][game : game + 1])
+            starts[game] = starts_of(variant, deals)[0]
+        frame = self._new_frame() if len(requests) == self.size else self._shown()
+        reset_games(np.array([*asking], int), starts, True, self.episodes, self.histories, *frame)
+        self.restart(np.array([game for game in requests if game not in asking], int), frame)
         self.started = True
         return frame
 
@@ -124,7 +147,7 @@ class Batch:
         if deals is None:
             self.restart(games, frame)
         else:
-            starts = self._starts(deals).take(games, mode="wrap")
+            starts = starts_of(self.options.variant, deals).take(games, mode="wrap")
             reset_games(games, starts, True, self.episodes, self.histories, *frame)
         self.started = True
         return frame
@@ -150,6 +173,16 @@ class Batch:
         share_out(step_part, self.size, self.threads)
         return frame
 
+    def get_states(self) -> Array:
+        self.require_started()
+        return saved_states(self.episodes, self.histories)
+
+    def set_states(self, states: Any) -> Frame:
+        """Go on from these states. If one is refused, no game changes."""
+        load_states(states, self.episodes, self.histories, self._pools)
+        self.started = True
+        return self._shown()
+
     def masks(self) -> Array:
         self.require_started()
         masks: Array = self.episodes["mask"][:, : self.action_count].astype(bool)
@@ -170,6 +203,11 @@ class Batch:
     def require_started(self) -> None:
         if not self.started:
             raise InputError("call reset() before using the env")
+
+    def _shown(self) -> Frame:
+        self.require_started()
+        show_games(self.episodes, self.histories, *(frame := self._new_frame()))
+        return frame
 
     def _new_frame(self) -> Frame:
         return Frame(
@@ -193,13 +231,10 @@ class Batch:
                 raise IllegalMoveError(f"action {actions[game]} is masked in game {game}")
         return actions
 
-    def _starts(self, deals: Sequence[Deal]) -> Array:
-        starts = np.zeros(len(deals), START)
-        tables, numbers = starts["table"], starts["deal"]
-        for index, deal in enumerate(deals):
-            tables[index] = start_table(self.options.variant, deal)[0]
-            numbers[index] = deal if isinstance(deal, int) else NO_DEAL
-        return starts
+
+def _joined(pools: list[Array]) -> Array:
+    """One pool can be large, and is not copied."""
+    return pools[0] if len(pools) == 1 else np.concatenate(pools, dtype=START)
 
 
 def checked_seed(seed: Any, size: int) -> int | list[int | None] | None:
@@ -211,32 +246,3 @@ def checked_seed(seed: Any, size: int) -> int | list[int | None] | None:
     if len(seed) != size:
         raise InputError(f"seed must be a number or {size} numbers, not {quote(seed)}")
     return [None if each is None else whole_number("seed", each, 0, MAX_SEED) for each in seed]
-
-
-def _streams(seed: int | None, count: int) -> Array:
-    return np.random.SeedSequence(seed).generate_state(count, np.uint64)
-
-
-def _requested(options: ResetOptions) -> Any:
-    """The `deal` or the `position` that reset options ask for, or None."""
-    if not isinstance(options := options or {}, Mapping):
-        raise InputError(f"reset options are a dictionary, not {quote(options)}")
-    for key in options:
-        if key not in ("deal", "position"):
-            raise unknown("reset option", key, ("deal", "position"))
-    given = [value for value in options.values() if value is not None]
-    if len(given) > 1:
-        raise InputError("give either a deal or a position, not both")
-    return given[0] if given else None
-
-
-def _chosen(given: Any, deals: Sequence[Deal], streams: Array) -> Sequence[Deal]:
-    """The deals for the games that own these streams: as they are, or drawn from a set."""
-    if len(deals) in (1, len(streams)):
-        return deals
-    if not isinstance(given, str | os.PathLike):
-        each = f", or {len(streams)}" if len(streams) > 1 else ""
-        raise InputError(f"give one deal or position{each}, not {len(deals)}")
-    streams += np.uint64(1)
-    picks = np.random.default_rng(streams).integers(len(deals), size=len(streams))
-    return [deals[pick] for pick in picks]

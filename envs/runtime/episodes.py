@@ -35,12 +35,15 @@ EPISODE = np.dtype(
         ("table", TABLE),
         ("deal", np.int64),
         ("stream", np.uint64),  # The generator that draws this slot's next deal.
+        ("first_start", np.int32),  # Where the starts of the slot's variant begin, and how many.
+        ("start_count", np.int32),
         ("steps", np.int32),
         ("remembered", np.int32),  # How much of the slot's history is in use.
         ("idle", np.int32),  # Steps since the last irreversible event.
         ("patience", np.int32),
         ("max_steps", np.int32),
         ("last_move", np.int16),
+        ("next_variant", np.int8),
         ("reward", np.int8),
         ("reveal", np.bool_),
         ("end", np.int8),
@@ -80,6 +83,20 @@ def reset_games(
         _begin(episode, starts, game if in_order else -1)
         _look(episode, histories, game, moves, observations[game], masks[game])
         _report(episode, 0.0, False, outcomes[game])
+
+
+@compiled
+def show_games(
+    episodes: Array, histories: Array | None, observations: Array, masks: Array, outcomes: Array
+) -> None:
+    """Work out every game's mask and end afresh, and write what it shows."""
+    moves = scratch(MAX_MOVES, np.int16)
+    for game in range(len(episodes)):
+        episode = episodes[game]
+        episode.end = PLAYING
+        _look(episode, histories, game, moves, observations[game], masks[game])
+        _report(episode, 0.0, False, outcomes[game])
+        episode.reported &= episode.end != PLAYING
 
 
 @compiled
@@ -130,9 +147,11 @@ def _begin(episode: Record, starts: Array, index: int) -> None:
         draw = mix(episode.stream)
     if len(starts) == 0:
         episode.deal = random_deal_number(draw)
+        episode.table.variant = episode.next_variant
         deal(episode.table, episode.deal)
     else:
-        start = starts[index if index >= 0 else np.int64(draw % np.uint64(len(starts)))]
+        drawn = episode.first_start + np.int64(draw % np.uint64(max(episode.start_count, 1)))
+        start = starts[index if index >= 0 else drawn]
         episode.table = start.table
         episode.deal = start.deal
     episode.steps = episode.idle = episode.remembered = 0

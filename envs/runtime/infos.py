@@ -39,8 +39,13 @@ def game_info(mask: Array, illegal: bool, end: int, score: int, deal: int) -> di
     }
 
 
-def batch_info(masks: Array, outcomes: Array, end: Array) -> dict[str, Any]:
-    """`end` is that field of the outcomes, which the caller has at hand."""
+def batch_info(
+    masks: Array, outcomes: Array, end: Array, suits: Array | None, having: Array | None = None
+) -> dict[str, Any]:
+    """`end` is that field of the outcomes, which the caller has at hand.
+
+    Gymnasium pairs each key with one that says which games have it: those in `having`, or all.
+    """
     info = {
         "action_mask": masks,
         "illegal_action": outcomes["illegal"],
@@ -49,6 +54,7 @@ def batch_info(masks: Array, outcomes: Array, end: Array) -> dict[str, Any]:
         "score": outcomes["score"],
         "deal": outcomes["deal"],
     }
-    # Gymnasium pairs each key with one that says which games have it: here all do.
-    everywhere = np.ones(len(end), bool)
-    return info | {f"_{key}": everywhere for key in info}
+    if suits is not None:
+        info["suits"] = suits
+    having = np.ones(len(end), bool) if having is None else having
+    return info | {f"_{key}": having for key in info}

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec
 import numpy as np
 from gymnasium import spaces
 
-from solitaire_gym.common.errors import InputError, quote, unknown, whole_number
+from solitaire_gym.common.errors import InputError, quote, truth, unknown, whole_number
 from solitaire_gym.envs.actions import action_count
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.observations.board import BOARD_HIGH, BOARD_SIZE
@@ -23,15 +23,20 @@ _CHOICES = {"observation": ("flat", "board"), "reward": REWARDS, "on_illegal": (
 Arguments = ParamSpec("Arguments")
 
 
+class UnknownKeywordError(InputError, TypeError):
+    """TorchRL tries keywords of its own, and drops those that fail in Python's usual way."""
+
+
 def suggests_keywords(init: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """Make a misspelt keyword an InputError that names the nearest, and not a TypeError."""
+    """Make a misspelt keyword an InputError that names the nearest."""
     _, *known = inspect.signature(init).parameters
 
     @wraps(init)
     def checked(*args: Arguments.args, **keywords: Arguments.kwargs) -> None:
         for name in keywords:
             if name not in known:
-                raise unknown("env argument", name, known)
+                advice = unknown("env argument", name, known)
+                raise UnknownKeywordError(f"unexpected keyword argument {quote(name)}: {advice}")
         init(*args, **keywords)
 
     return checked
@@ -56,9 +61,7 @@ class EnvOptions:
             if not isinstance(value := getattr(self, name), str) or value not in choices:
                 raise unknown(name, value, choices)
         for name in ("mask_repeats", "reveal"):
-            if not isinstance(value := getattr(self, name), bool | np.bool_):
-                raise InputError(f"{name} must be True or False, not {quote(value)}")
-            object.__setattr__(self, name, bool(value))
+            object.__setattr__(self, name, truth(name, getattr(self, name)))
         for name in ("max_steps",) if self.patience is None else ("max_steps", "patience"):
             number = whole_number(name, getattr(self, name), 1, MAX_STEP_LIMIT)
             object.__setattr__(self, name, number)

@@ -28,13 +28,13 @@ def hint(
     """Suggest a move for each deal or position, and say who chose it."""
     from solitaire_gym.agents.hints import hint
     from solitaire_gym.envs.data.deal_sets import read_deals, start_table
-    from solitaire_gym.envs.engine.game import Game
     from solitaire_gym.envs.engine.variants import find_variant
+    from solitaire_gym.envs.game import Game
 
     if fair and line:
         raise InputError("a fair hint sees no hidden card, so it has no winning line for --line")
     chosen, played = find_variant(variant), _split(" ".join(moves or []))
-    starts = read_deals(chosen, deals)
+    starts = read_deals(chosen, deals, unknown_cards=True)
     if played and len(starts) != 1:
         raise InputError(f"--moves needs one deal or position, and --deals gives {len(starts):,}")
     for deal in starts:

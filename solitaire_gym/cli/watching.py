@@ -24,7 +24,7 @@ def replay(
     from solitaire_gym.common.overwriting import check_outputs
     from solitaire_gym.envs.data.records import read_records, replay
     from solitaire_gym.envs.drawing.picture import write_gif
-    from solitaire_gym.envs.drawing.text import coloured, game_text
+    from solitaire_gym.envs.drawing.text import coloured
 
     check_outputs([gif], inputs=[file])
     record = next(islice(read_records(file), game - 1, None), None)
@@ -39,9 +39,7 @@ def replay(
         return
     steps = ["start", *(f"move {n} of {len(moves)}: {move}" for n, move in enumerate(moves, 1))]
     steps[-1] += ", won" if games[-1].won else ", stuck" if games[-1].stuck else ""
-    pages = [
-        f"{step}\n{coloured(game_text(each))}" for step, each in zip(steps, games, strict=True)
-    ]
+    pages = [f"{step}\n{coloured(str(each))}" for step, each in zip(steps, games, strict=True)]
     if sys.stdin.isatty() and sys.stdout.isatty():
         _page_through(pages)
     else:

@@ -46,3 +46,14 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
         if not isinstance(value, bool) and low <= (number := int(operator.index(value))) <= high:
             return number
     raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quote(value)}")
+
+
+def truth(name: str, value: Any) -> bool:
+    """Python's or NumPy's True or False as a bool.
+
+    Raises:
+        InputError: The value is anything else, such as the text "false".
+    """
+    if isinstance(value, bool) or (getattr(value, "dtype", None) == "bool" and value.shape == ()):
+        return bool(value)
+    raise InputError(f"{name} must be True or False, not {quote(value)}")

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from solitaire_gym.agents.protocol import Agent, begin_game, observation_of
-from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.single import SolitaireEnv
 
 

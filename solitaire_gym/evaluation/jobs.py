@@ -24,8 +24,8 @@ from solitaire_gym.common.reading import PathLike
 from solitaire_gym.envs.data.deal_sets import Deal, start_table
 from solitaire_gym.envs.data.records import GameRecord, make_record, replay
 from solitaire_gym.envs.engine.cards import DECK_SIZE
-from solitaire_gym.envs.engine.game import Game
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.game import Game
 from solitaire_gym.evaluation.games import Player
 
 

@@ -17,11 +17,10 @@ from solitaire_gym.common.reading import decode_json
 from solitaire_gym.envs.data.named_sets import daily_deal, named_deals
 from solitaire_gym.envs.data.records import checked_record, make_record
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
-from solitaire_gym.envs.engine.game import Game, removed_runs
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
-from solitaire_gym.envs.translation import legal_actions
+from solitaire_gym.envs.game import Game, legal_actions, removed_runs
 from solitaire_gym.evaluation.games import Player
 
 MAX_MOVES = 5000

@@ -3,6 +3,7 @@
 The games go through `evaluate`, so that all the ways from the cards to the agent are covered.
 """
 
+import runpy
 import zlib
 from functools import partial
 
@@ -14,7 +15,7 @@ from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.envs.engine.variants import VARIANTS
 from solitaire_gym.envs.single import SolitaireEnv
 from tests.agents.helpers import records_of, winnable_deal
-from tests.helpers import NAMES, after_random_moves, reshuffled
+from tests.helpers import NAMES, ROOT, after_random_moves, reshuffled
 
 SETTINGS = {"limits": {"max_nodes": 200_000}, "planner_nodes": {"planner_nodes": 20}}
 MOVES_BEFORE_THE_SHUFFLE = (5, 20, 45)
@@ -73,6 +74,12 @@ def test_just_the_agents_listed_as_fair_ignore_unseen_cards(row, tmp_path):
 @pytest.mark.parametrize("variant", VARIANTS, ids=NAMES)
 def test_nothing_that_an_agent_is_given_depends_on_an_unseen_card(variant, observation, tmp_path):
     assert ignores_unseen_cards(tmp_path, variant, Spy(observation))
+
+
+@pytest.mark.slow
+def test_the_search_over_sampled_states_ignores_unseen_cards(tmp_path):
+    agent = runpy.run_path(str(ROOT / "examples" / "sampled_search.py"))["SampledSearch"]()
+    assert ignores_unseen_cards(tmp_path, VARIANTS[1], agent)
 
 
 @pytest.mark.parametrize("observation", ["flat", "board"])

@@ -5,6 +5,8 @@ import sys
 import gymnasium as gym
 import pytest
 
+import solitaire_gym
+from solitaire_gym import evaluate
 from solitaire_gym.training.config.loading import _known_keys
 from solitaire_gym.training.config.schema import Config
 from tests.helpers import ROOT
@@ -18,12 +20,32 @@ from tests.helpers import ROOT
         ("maskable_ppo_subprocesses", "trained for 128 steps"),
         ("vector_loop", "games ended"),
         ("own_agent", "HomeFirst: "),
+        ("sampled_search", "SampledSearch: "),
     ],
 )
 def test_an_example_runs(name, expected, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [name, "128"])
     runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
     assert expected in capsys.readouterr().out
+
+
+def example(name):
+    return runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
+
+
+@pytest.mark.slow
+def test_the_single_file_ppo_learns():
+    """Untrained, it wins about 1 of these deals."""
+    agent = example("single_file_ppo")["train"](150_000)
+    assert (
+        evaluate("spider1", {"PPO": agent}, "validation:40")["agents"]["PPO"]["wins"]["count"] > 7
+    )
+
+
+def test_the_search_example_is_short_and_uses_public_names():
+    text = (ROOT / "examples" / "sampled_search.py").read_text()
+    assert len(text.splitlines()) <= 100 and "from solitaire_gym" not in text
+    assert set(re.findall(r"solitaire_gym\.(\w+)", text)) <= set(solitaire_gym.__all__)
 
 
 @pytest.mark.parametrize(("page", "env_id"), [("spider", "Spider4Suit-v0"), ("maria", "Maria-v0")])

@@ -6,8 +6,8 @@ import pytest
 from solitaire_gym import Game
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
 from solitaire_gym.agents.heuristics.family import progress, scorers
-from solitaire_gym.envs.engine.game import tables_of
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.game import tables_of
 
 
 @pytest.mark.parametrize(

@@ -15,10 +15,10 @@ from solitaire_gym.agents.planner.valuing import MAX_FEATURES, values_of, write_
 from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import FACE_DOWN
-from solitaire_gym.envs.engine.game import tables_of
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES
 from solitaire_gym.envs.engine.table import WASTE
 from solitaire_gym.envs.engine.variants import SPIDER, find_variant
+from solitaire_gym.envs.game import tables_of
 from tests.helpers import NAMES, almost_won, endgame, run_of, spider
 
 pytestmark = pytest.mark.slow

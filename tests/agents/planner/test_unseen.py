@@ -5,8 +5,8 @@ import pytest
 
 from solitaire_gym.agents.planner.unseen import count_unseen, hide, imagine
 from solitaire_gym.envs.engine.cards import FACE_DOWN
-from solitaire_gym.envs.engine.game import Game, tables_of
 from solitaire_gym.envs.engine.table import HOME, STOCK
+from solitaire_gym.envs.game import Game, tables_of
 from tests.helpers import NAMES, after_random_moves, endgame
 
 pytestmark = pytest.mark.slow

@@ -3,8 +3,8 @@ import pytest
 
 from solitaire_gym import Game
 from solitaire_gym.agents.search.pruning import worthwhile_moves
-from solitaire_gym.envs.engine.game import tables_of
 from solitaire_gym.envs.engine.moves import MAX_MOVES
+from solitaire_gym.envs.game import tables_of
 from tests.helpers import maria
 
 

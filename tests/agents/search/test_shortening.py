@@ -1,7 +1,7 @@
 from solitaire_gym import Game
 from solitaire_gym.agents.search.shortening import shorten
-from solitaire_gym.envs.engine.game import packed_moves, tables_of
 from solitaire_gym.envs.engine.moves import unpack
+from solitaire_gym.envs.game import packed_moves, tables_of
 from tests.helpers import run_of, spider
 
 

@@ -1,0 +1,333 @@
+"""`Game`: the safe Python face of the compiled rules."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from solitaire_gym.common.errors import (
+    IllegalMoveError,
+    InputError,
+    truth,
+    unknown,
+    whole_number,
+)
+from solitaire_gym.envs.actions import NO_ACTION, action_count, action_of
+from solitaire_gym.envs.data.layouts import table_from_text
+from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.cards import NO_CARD, UNKNOWN
+from solitaire_gym.envs.engine.deals import DealId, dealt_table
+from solitaire_gym.envs.engine.moves import MAX_MOVES, Move, parsed, to_move
+from solitaire_gym.envs.engine.positions import (
+    has_unknown_cards,
+    removed_suits,
+    require_all_cards,
+    table_from_dict,
+    table_to_dict,
+)
+from solitaire_gym.envs.engine.refusals import why_illegal
+from solitaire_gym.envs.engine.sampling import draw_unknown_cards, streams_from
+from solitaire_gym.envs.engine.table import HOME, Array, blank_tables
+from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, find_variant
+from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
+from solitaire_gym.envs.observations.flat import FLAT_SIZE, write_flat
+from solitaire_gym.envs.observations.reading import boards_of, sample_table
+from solitaire_gym.envs.observations.text import text_in_columns
+
+
+class Game:
+    """One game of any variant. Start one with `Game.deal` or one of the `from_` methods.
+
+    `print(game)` shows the visible cards. Two games are equal when they have the same variant and
+    the same cards in the same places, hidden ones included, whatever moves led there.
+    """
+
+    _start: Array | None = None
+    """The table before the first of the moves in `_played`."""
+    _played = b""
+    """The packed moves made so far, as int16. Copies can share bytes."""
+
+    def __init__(self, _tables: Array) -> None:
+        self._tables = _tables
+
+    @classmethod
+    def deal(cls, variant: str, deal: DealId) -> "Game":
+        """Start a game at a numbered deal.
+
+        Args:
+            variant: A variant's name or env id, such as `"spider4"`.
+            deal: A number from 0 to 2**63 - 1, or `"pysol:N"` for PySolFC's game N.
+
+        Returns:
+            The game before its first move.
+
+        Raises:
+            InputError: There is no such variant or deal.
+        """
+        return cls(dealt_table(find_variant(variant), deal))
+
+    @classmethod
+    def from_dict(cls, position: Mapping[str, Any]) -> "Game":
+        """Start a game at a position.
+
+        Args:
+            position: A dictionary like those from `to_dict`. Other keys are ignored. A hidden
+                card may be `"??"`, for one that is not known.
+
+        Returns:
+            The game at that position, with the score that it had.
+
+        Raises:
+            InputError: The position is malformed, or has wrong or missing cards.
+        """
+        return cls(table_from_dict(position))
+
+    @classmethod
+    def from_text(cls, text: str, variant: str | None = None) -> "Game":
+        """Start a game at a position that is written as plain text.
+
+        Args:
+            text: A line for each pile, a deal in rows, or what `print(game)` shows.
+            variant: A variant's name or env id. It is needed unless the text names one.
+
+        Returns:
+            The game at that position. Hidden cards that the text does not name are not known.
+
+        Raises:
+            InputError: The text is ambiguous or impossible. The message names the line.
+        """
+        return cls(table_from_text(text, None if variant is None else find_variant(variant)))
+
+    @classmethod
+    def from_observation(cls, variant: str, observation: Any, seed: int | None = None) -> "Game":
+        """Start a game that looks like an observation, with the unseen cards drawn at random.
+
+        Every arrangement that the view allows is equally likely. No hidden card is read, even
+        from an observation that reveals them.
+
+        Args:
+            variant: A variant's name or env id.
+            observation: One `"board"` or `"flat"` observation.
+            seed: The same seed and view give the same game. With None each call differs.
+
+        Returns:
+            The game, with no moves made, since an observation does not count them.
+
+        Raises:
+            InputError: No game of that variant has this observation, or the seed is wrong.
+        """
+        chosen, boards = find_variant(variant), boards_of(observation)
+        if len(boards) != 1:
+            raise InputError(f"give one observation, not {len(boards)}; sample_states takes many")
+        tables = blank_tables(chosen)
+        if not sample_table(boards[0], streams_from(seed, 1)[0], tables[0]):
+            raise InputError(f"no game of {chosen.name} has this observation")
+        return cls(tables)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Write down the position, hidden cards included.
+
+        Returns:
+            A dictionary that is ready for JSON, and that `from_dict` reads. Once a Spider game is
+            under way it has the key `moves_made`, on which the score depends.
+        """
+        return table_to_dict(self._tables)
+
+    def copy(self) -> "Game":
+        """Copy the game.
+
+        Returns:
+            A game at the same position, whose moves leave this one alone.
+        """
+        twin = Game(self._tables.copy())
+        twin._start, twin._played = self._start, self._played
+        return twin
+
+    __copy__ = copy
+
+    @property
+    def variant(self) -> str:
+        """The variant's name, such as `"spider4"`."""
+        return str(VARIANTS[self._tables["variant"][0]].name)
+
+    @property
+    def key(self) -> int:
+        """A 64-bit number that is equal for equal games, in any process. Use it in large sets."""
+        return int.from_bytes(hashlib.blake2b(self._position(), digest_size=8).digest())
+
+    @property
+    def won(self) -> bool:
+        """Whether all the cards have gone home."""
+        return rules.is_won(self._tables[0])
+
+    @property
+    def stuck(self) -> bool:
+        """Whether the game is lost because no card can move, now or after any deal."""
+        tables, moves = self._tables, _legal(self._tables)
+        if has_unknown_cards(tables):  # Which cards are in the stock counts, and not their order.
+            tables = tables.copy()
+            draw_unknown_cards(tables[0], np.uint64(0))
+        return rules.is_stuck(tables[0], moves, len(moves))
+
+    @property
+    def score(self) -> int:
+        """Spider: 500, less 1 a move, plus 100 a run removed. Maria family: the cards home."""
+        return rules.score(self._tables[0])
+
+    def legal_moves(self) -> list[Move]:
+        """List what the rules allow.
+
+        Returns:
+            Every legal move, with the deal last.
+        """
+        return list(packed_moves(self))
+
+    def observe(self, observation: str = "flat", reveal: bool = False) -> Array:
+        """Give what an env would show.
+
+        Args:
+            observation: `"flat"` or `"board"`.
+            reveal: Show the hidden cards too.
+
+        Returns:
+            A new array.
+
+        Raises:
+            InputError: There is no such observation, or `reveal` meets cards that are not known.
+        """
+        if reveal := truth("reveal", reveal):
+            require_all_cards(self._tables, "reveal")
+        if not isinstance(observation, str) or observation not in ("flat", "board"):
+            raise unknown("observation", observation, ("flat", "board"))
+        if observation == "board":
+            write_board(self._tables[0], reveal, board := np.empty(BOARD_SIZE, np.int8))
+            return board
+        moves, flat = _legal(self._tables), np.empty(FLAT_SIZE, np.float32)
+        write_flat(self._tables[0], reveal, moves, len(moves), flat)
+        return flat
+
+    def action_mask(self) -> Array:
+        """Give the actions that the rules allow. No repeat is masked.
+
+        Returns:
+            1 or 0 for each of the env's actions, as `int8`.
+        """
+        mask = np.zeros(action_count(VARIANTS[self._tables["variant"][0]]), np.int8)
+        mask[list(legal_actions(self))] = 1
+        return mask
+
+    def move_for(self, action: int) -> Move:
+        """Translate one of the env's actions.
+
+        Args:
+            action: An action that the rules allow.
+
+        Returns:
+            The move that it makes.
+
+        Raises:
+            IllegalMoveError: The rules do not allow the action.
+            InputError: The action is outside the space.
+        """
+        last = action_count(VARIANTS[self._tables["variant"][0]]) - 1
+        move = legal_actions(self).get(whole_number("an action", action, 0, last))
+        if move is None:
+            raise IllegalMoveError(f"action {action} is illegal here")
+        return move
+
+    def play(self, move: Move | str) -> None:
+        """Make a move.
+
+        Args:
+            move: A `Move`, or its text.
+
+        Raises:
+            IllegalMoveError: The rules do not allow the move, and the message names the rule.
+                The game is unchanged.
+            InputError: The text is not a move, or the move would turn up a card that is not known.
+        """
+        move = parsed(move)
+        packed = packed_moves(self).get(move)
+        if packed is None:
+            legal = ", ".join(map(str, self.legal_moves())) or "none"
+            rule = why_illegal(self._tables[0], move)
+            raise IllegalMoveError(f"{move} is illegal here: {rule}; the legal moves are: {legal}")
+        after = self._tables.copy()
+        rules.play(after[0], packed)
+        if NO_CARD in _in_play(after):
+            raise InputError(
+                f"{move} turns up a card that is not known ({UNKNOWN}); "
+                "give the position as it is after that move"
+            )
+        if self._start is None:
+            self._start = self._tables
+        self._tables, self._played = after, self._played + np.int16(packed).tobytes()
+
+    def _position(self) -> bytes:
+        """The cards at home follow from the rest, unless some are not known."""
+        table = self._tables[0]
+        fields = (table[name].tobytes() for name in ("start", "foundations", "runs"))
+        return b"".join([self.variant.encode(), *fields, _in_play(self._tables)])
+
+    def __eq__(self, other: object) -> bool:
+        return self._position() == other._position() if isinstance(other, Game) else NotImplemented
+
+    def __hash__(self) -> int:
+        """Of the one thing that no move changes, so that a game in a dictionary stays findable."""
+        return hash(self.variant)
+
+    def __str__(self) -> str:
+        return text_in_columns(self._tables)
+
+    def __repr__(self) -> str:
+        return f"<Game {self.variant}, score {self.score}>"
+
+
+def tables_of(game: Game) -> Array:
+    """A copy of a game's state, as an array of one table, for compiled code."""
+    return game._tables.copy()
+
+
+def history_of(game: Game) -> Array:
+    """The table of every position since the game was dealt or built, the present one last."""
+    played = np.frombuffer(game._played, np.int16).tolist()
+    tables = (game._tables if game._start is None else game._start).repeat(len(played) + 1)
+    for number, move in enumerate(played, 1):
+        tables[number] = tables[number - 1]
+        rules.play(tables[number], move)
+    return tables
+
+
+def removed_runs(game: Game) -> list[str]:
+    """The suit of each run that has left a Spider game."""
+    return removed_suits(game._tables)
+
+
+def unpacked_moves(game: Game, line: list[int]) -> tuple[Move, ...]:
+    """The Moves that packed moves stand for in this game."""
+    counted = bool(game._tables["family"][0] == SPIDER)
+    return tuple(to_move(packed, counted) for packed in line)
+
+
+def packed_moves(game: Game) -> dict[Move, int]:
+    """Each legal move, with its packed form."""
+    legal = _legal(game._tables).tolist()
+    return dict(zip(unpacked_moves(game, legal), legal, strict=True))
+
+
+def legal_actions(game: Game) -> dict[int, Move]:
+    """Each legal action, with the move that it makes."""
+    table = game._tables[0]
+    actions = {action_of(table, packed): move for move, packed in packed_moves(game).items()}
+    actions.pop(NO_ACTION, None)
+    return actions
+
+
+def _in_play(tables: Array) -> bytes:
+    return bytes(tables["cards"][0, : tables["start"][0, HOME]].tobytes())
+
+
+def _legal(tables: Array) -> Array:
+    moves = np.empty(MAX_MOVES, np.int16)
+    return moves[: rules.legal_moves(tables[0], moves)]
