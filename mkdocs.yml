@@ -36,6 +36,7 @@ nav:
       - spider.md
       - maria.md
       - envs.md
+      - positions.md
   - Agents:
       - agents.md
       - training.md
@@ -44,6 +45,12 @@ nav:
       - planner.md
       - play.md
       - scaling.md
+  - Research:
+      - search.md
+      - learners.md
+      - datasets.md
+      - language.md
+      - libraries.md
   - Figures:
       - results.md
       - performance.md

@@ -66,8 +66,9 @@ class SampledSearch:
         """Each line's gain, its actions, and whether a deal may follow it, the best first."""
         states, masks, lines = self.sample(board, 1), mask[None], [[]]
         found, seen, start = [(0.0, [], mask[DEAL])], {board.tobytes()}, order(board[None], space)
+        choices = WHOLE_RUNS if space > 0 else DEAL
         for depth in range(1, DEPTH + 1):
-            parents, actions = (each[:GAMES] for each in masks[:, :WHOLE_RUNS].nonzero())
+            parents, actions = (each[:GAMES] for each in masks[:, :choices].nonzero())
             if len(parents) == 0:
                 break
             self.envs.set_state(states[np.resize(parents, GAMES)])

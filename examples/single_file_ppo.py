@@ -1,4 +1,4 @@
-"""Masked PPO on the batched env, in one file. It learns one-suit Spider in about two minutes.
+"""Masked PPO on the batched env, in one file. It learns one-suit Spider in about three minutes.
 
 Its arguments are the number of steps, and the deals on which the result is evaluated.
 """
