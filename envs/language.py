@@ -21,9 +21,8 @@ from solitaire_gym.envs.translation import actions_for
 _LONGEST_OBSERVATION, _LONGEST_REPLY = 8192, 100_000
 _NEVER_LEGAL = 0
 """The action from pile 0 to pile 0."""
-_DECORATION = re.compile(
-    r"""^(?:my |the |next )*(?:move|action|answer) *(?::|is:?)|[`*"'.!]""", re.I
-)
+_DECORATION = re.compile(r"""[`*_#"'.!\u2018-\u201d]""")
+_LEAD_IN = re.compile(r"^[-> ]*(?:[a-z ]{0,20}(?:move|action|answer)(?: is:?| *:))?", re.IGNORECASE)
 _ARROW = re.compile(r"->|\N{RIGHTWARDS ARROW}")
 _ENDS = {
     "won": "The game is won.",
@@ -116,9 +115,9 @@ class TextPlay(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
 def _action_for(game: Game, reply: str, mask: Array) -> int:
     """Raises InputError with the reason, if the reply's move is not one of those listed."""
-    lines = (line.strip(" \t`*") for line in reply[-_LONGEST_REPLY:].splitlines())
-    last = next((line for line in reversed([*lines]) if line), "")
-    move, legal = Move.parse(_ARROW.sub(">", _DECORATION.sub("", last)).strip()), game.legal_moves()
+    lines = _DECORATION.sub("", reply[-_LONGEST_REPLY:]).strip().splitlines()
+    last = _LEAD_IN.sub("", lines[-1] if lines else "")
+    move, legal = Move.parse(_ARROW.sub(">", last).strip()), game.legal_moves()
     alike = [each for each in legal if (each.source, each.target) == (move.source, move.target)]
     if len(alike) == 1 and move.count in (None, alike[0].count or 1):  # The count says nothing.
         move = alike[0]

@@ -1,6 +1,7 @@
 """The Gymnasium vector env: one compiled call steps all the games."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -167,9 +168,7 @@ class SolitaireVectorEnv(SeededDeals, VectorEnv[Array, Array, Array]):
                 self._seed(seed)
             return self._begun(self._batch.reset(options))
         rest = dict(options)
-        marked = np.array(given := rest.pop("reset_mask"))
-        if marked.shape != (self.num_envs,) or marked.dtype != bool:
-            raise InputError(f"reset_mask must be {self.num_envs} bools, not {quote(given)}")
+        marked = _checked_mask(rest.pop("reset_mask"), self.num_envs)
         if seed is not None:
             streams = self._batch.episodes["stream"]
             kept = streams[~marked]
@@ -205,7 +204,7 @@ class SolitaireVectorEnv(SeededDeals, VectorEnv[Array, Array, Array]):
         """Save every game, with its hidden cards, repeat history, score and step count.
 
         Returns:
-            An array with one state for each game. Index, repeat and join such arrays freely.
+            An array with one state for each game. Index and repeat it freely.
 
         Raises:
             InputError: The env has not been reset.
@@ -254,6 +253,13 @@ class SolitaireVectorEnv(SeededDeals, VectorEnv[Array, Array, Array]):
 
     def _suits(self) -> Array | None:
         return _SUITS[self._batch.episodes["table"]["variant"]] if self._tells_suits else None
+
+
+def _checked_mask(given: Any, size: int) -> Array:
+    with suppress(ValueError):  # NumPy refuses a ragged list.
+        if (marked := np.array(given)).shape == (size,) and marked.dtype == bool:
+            return marked
+    raise InputError(f"reset_mask must be {size} bools, not {quote(given)}")
 
 
 def _mixed(own: str, names: Sequence[str]) -> list[Variant]:

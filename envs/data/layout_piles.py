@@ -65,8 +65,12 @@ def _from_columns(path: PathLike, variant: Variant, body: list[Line]) -> list[Pi
                     raise InputError(f"{word[0]} does not lie right below a card")
                 column.append(read_card(variant, word[0]))
                 _hidden_cards(variant, Pile(column, None, None), is_whole=False)
+    # With Spider's opening heights, this is a deal in rows, whose lower cards are hidden.
+    is_dealt = variant.family == SPIDER and tuple(map(len, columns)) == variant.opening_heights
+    is_dealt &= not any(UNKNOWN in column for column in columns)
+    piles = [Pile(column, len(column) - 1 if is_dealt else None, None) for column in columns]
     with at_line(path, body[0][0]):
-        return [_hidden_cards(variant, Pile(column, None, None)) for column in columns]
+        return [_hidden_cards(variant, pile) for pile in piles]
 
 
 def _aligned(line: str) -> str:

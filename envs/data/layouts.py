@@ -18,9 +18,15 @@ from solitaire_gym.envs.engine.variants import SPIDER, Variant, find_variant
 
 MAX_LINES = 500
 
-_FIELD = re.compile(r"\b(variant|score|stock|talon|waste|foundations?|removed)\b\s*[:=]?", re.I)
-_FIELD_NAMES = {"talon": "stock", "foundation": "foundations"}
-_COUNT = re.compile(r"\s*(-?\d{1,10})(?:\s*cards)?[\s,;]*", re.IGNORECASE)
+_FIELD = re.compile(
+    r"\b(variant|score|moves(?=[\s:=]*\d)|stock|talon|waste|foundations?|removed)\b"
+    r"(?:\s*\(\d+(?: cards)?\)\s*:|\s*[:=])?",
+    re.IGNORECASE,
+)
+_FIELD_NAMES = {"talon": "stock", "foundation": "foundations", "moves": "moves_made"}
+_COUNT = re.compile(r"[\s(]*(-?\d{1,9})(?: cards)?(?: left| remaining)?[\s),;]*", re.IGNORECASE)
+_RULE = re.compile(r"[\s,;|=_]*|[\s|:]*-[\s|:]*-[\s|:]*-[-\s|:]*")
+"""A line that is blank, or only sets others apart."""
 _HEIGHTS = re.compile(rf"([{SUITS}])[:=]?(\d{{1,2}})[,/](\d{{1,2}})[,;]?")
 
 Fields = dict[str, Line]
@@ -61,8 +67,11 @@ def read_layout(path: PathLike, lines: Iterable[Line], variant: Variant | None) 
     with at_line(path, body[0][0]):
         tables = table_from_dict(position)
     if variant.family == SPIDER and "score" in fields:
-        moves = spider.score(tables[0]) - position["score"]
-        tables["moves"] = min(max(moves, 0), MAX_MOVES_MADE)
+        tables["moves"] = 0
+        with at_line(path, fields["score"][0]):
+            if position["score"] > (most := spider.score(tables[0])):
+                raise InputError(f"the score of this position is {most} at most")
+        tables["moves"] = min(most - position["score"], MAX_MOVES_MADE)
     return tables
 
 
@@ -75,9 +84,9 @@ def _sorted_lines(path: PathLike, lines: Iterable[Line]) -> tuple[Fields, list[L
                 raise InputError(f"a position has at most {MAX_LINES} lines of {MAX_LINE:,} signs")
             line = without_comment(line)
             before, *named = _FIELD.split(line)
-            if not line.strip(" \t,;|=_") or (set(line) <= set("-| ") and line.count("-") > 2):
-                open_field = None
-            elif named and (not before.strip() or _is_variant(before)):
+            if _RULE.fullmatch(line):
+                continue
+            if named and (not before.strip() or _is_variant(before)):
                 named += ["variant", before] if before.strip() else []
                 for word, text in zip(named[::2], named[1::2], strict=True):
                     name = _FIELD_NAMES.get(word.lower(), word.lower())
@@ -143,9 +152,9 @@ def _cards_in(variant: Variant, line: str) -> list[str]:
     return []
 
 
-def _read_score(variant: Variant, text: str) -> int:
-    if not (count := _COUNT.fullmatch(text)):
-        raise InputError(f"a score is a whole number, not {quote(text.strip())}")
+def _read_number(variant: Variant, text: str) -> int:
+    if not (count := _COUNT.fullmatch(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))):
+        raise InputError(f"expected a whole number, not {quote(text.strip())}")
     return int(count[1])
 
 
@@ -166,7 +175,7 @@ def _read_foundations(variant: Variant, text: str) -> dict[str, list[int]]:
     """From two heights for each suit, as in `C 5,0`, or from the top cards."""
     heights: dict[str, list[int]] = {suit: [] for suit in SUITS}
     joined = suit_letters(text)
-    if not _HEIGHTS.sub("", joined):
+    if _HEIGHTS.sub("", joined) in ("", "0"):
         for suit, *pair in _HEIGHTS.findall(joined):
             heights[suit] += map(int, pair)
     else:
@@ -189,7 +198,8 @@ def _read_removed(variant: Variant, text: str) -> list[str]:
 
 
 _READERS = {
-    "score": _read_score,
+    "score": _read_number,
+    "moves_made": _read_number,
     "stock": _read_stock,
     "waste": _read_waste,
     "foundations": _read_foundations,

@@ -1,5 +1,6 @@
 """Records as arrays, for imitation and offline learning."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.common.reading import PathLike, at_line, read_json
 from solitaire_gym.envs.data.records import checked_record
 from solitaire_gym.envs.engine.positions import require_all_cards
@@ -65,6 +66,10 @@ def trajectories(
     options = EnvOptions(VARIANTS[0], observation, reward, mask_repeats, reveal)
     if isinstance(records, str | os.PathLike):
         return _from_file(records, options)
+    if not isinstance(records, Iterable) or isinstance(records, Mapping | io.IOBase):
+        raise InputError(
+            f"give the path of a records file or a list of records, not {quote(records)}"
+        )
     return (_episode(record, options) for record in records)
 
 

@@ -27,7 +27,10 @@ def boards_of(observations: Any) -> Array:
     Raises:
         InputError: The array is neither, or has been scaled or normalised.
     """
-    array = np.asarray(observations)
+    try:
+        array = np.asarray(observations)
+    except ValueError:
+        raise InputError("these observations have different shapes") from None
     if array.ndim not in (1, 2) or array.shape[-1] not in (BOARD_SIZE, flat.FLAT_SIZE):
         raise InputError(
             f'expected one "board" or "flat" observation or a batch, not the shape {array.shape}'

@@ -111,7 +111,7 @@ class Batch:
         given = requested(options)
         if games is not None or (given is not None and len(self._pools) > 1):
             games = np.arange(self.size) if games is None else games
-            return self._reset_some(request_for_each(given, games, self.size))
+            return self._reset_some(request_for_each(given, games, self.size), in_order=True)
         if given is None:
             return self.start(None)
         deals = read_deals(self.options.variant, given)
@@ -123,17 +123,23 @@ class Batch:
             raise InputError(f"give options for {self.size} games, not for {len(options)}")
         return self._reset_some(dict(enumerate(map(requested, options))))
 
-    def _reset_some(self, requests: Mapping[int, Any]) -> Frame:
-        """Start these games, each at what it asks for or at random. The others stay as they are."""
+    def _reset_some(self, requests: Mapping[int, Any], in_order: bool = False) -> Frame:
+        """Start these games, each at what it asks for or at random. The others stay as they are.
+
+        With `in_order`, a set that has a deal for each game is shared out, and not drawn from.
+        """
         asking = {game: given for game, given in requests.items() if given is not None}
         starts = np.zeros(self.size if asking else 0, START)
         sets: dict[tuple[Variant, int], DealSet] = {}
-        for game, given in asking.items():
+        for place, (game, given) in enumerate(asking.items()):
             variant = VARIANTS[self.episodes["next_variant"][game]]
             # Games often share one request, which is then read only once.
             if (key := (variant, id(given))) not in sets:
                 sets[key] = read_deals(variant, given)
-            deals = chosen_deals(given, sets[key], self.episodes["stream"][game : game + 1])
+            deals: Sequence[Deal] = sets[key]
+            if in_order and len(deals) in (self.size, len(asking)):
+                deals = [deals[game if len(deals) == self.size else place]]
+            deals = chosen_deals(given, deals, self.episodes["stream"][game : game + 1])
             starts[game] = starts_of(variant, deals)[0]
         frame = self._new_frame() if len(requests) == self.size else self._shown()
         reset_games(np.array([*asking], int), starts, True, self.episodes, self.histories, *frame)

@@ -65,7 +65,14 @@ def test_without_autoreset_a_finished_game_waits():
 
 
 @pytest.mark.parametrize(
-    ("deal", "expected"), [(7, [7, 1, 7]), ([7, 8], [7, 1, 8]), (np.array([7, 8, 9]), [7, 1, 9])]
+    ("deal", "expected"),
+    [
+        (7, [7, 1, 7]),
+        ("7-9", [7, 1, 9]),
+        ("7-8", [7, 1, 8]),
+        ([7, 8], [7, 1, 8]),
+        (np.array([7, 8, 9]), [7, 1, 9]),
+    ],
 )
 def test_a_reset_mask_takes_deals(deal, expected):
     envs = gym.make_vec("Maria-v0", 3)
@@ -80,7 +87,7 @@ def test_a_new_mix_begins_as_each_game_restarts():
     envs.set_variants(["spider4", "spider2"])
     steps = [envs.step(np.zeros(2, int)) for _ in range(3)]
     assert [info["suits"].tolist() for *_, info in steps] == [[1, 1], [1, 1], [4, 2]]
-    boards, info = envs.reset(options={"deal": [5, 6]})
+    boards, info = envs.reset(options={"deal": "5-6"})
     assert [envs.game(0), envs.game(1)] == [Game.deal("spider4", 5), Game.deal("spider2", 6)]
     states = sample_states([f"spider{suits}" for suits in info["suits"]], boards)
     assert envs.set_state(states[::-1])[1]["suits"].tolist() == [2, 4]

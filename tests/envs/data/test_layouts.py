@@ -74,6 +74,12 @@ def test_a_deal_in_rows(variant):
         "\n".join([*(f"[{pile.replace(' |', ']')}" for pile in PILES), STOCK]),
         f"Can anyone win this?\nSpider, 2 suits\n-----\n{LINES}  # my phone\n// thanks",
         f"## My game\nSTOCK = {STOCK}\n" + "\n".join(PILES),
+        f"Game 7\n2 suits\n# 2024-01-05\n#\n{LINES}\n# I am stuck\n# as posted",
+        LINES.replace("stock:", "Stock (50 cards):\n\n"),
+        "\n".join(
+            ["1 2 3 4 5 6 7 8 9 10".replace(" ", "  "), *rows_of(POSITION), f"stock {STOCK}"]
+        ),
+        numbered("- Stack #{} - {}", 1),
         numbered("{}: {}", 0),
         numbered("{}. {}", 1),
         numbered("Column {} {}", 1),
@@ -102,6 +108,29 @@ def test_one_suit_needs_no_suits_and_foundations_may_be_top_cards():
         Game.from_text(text.replace("Waste: KH", ""), "maria")
 
 
+@pytest.mark.parametrize("pile", ["x x {}", "[??, ??, {}]", "[?] [?] [{}]", "- ?? ?? | {}"])
+def test_a_file_of_unknown_cards_and_bare_ranks(pile, tmp_path):
+    piles = [pile.format(rank) for rank in "23456789AT"]
+    text = "\n".join(["Score 900 Moves 100", *piles, "Stock (0 cards left)"])
+    text = text.replace(piles[0], pile.format("K Q J T 9 8 7 6 5 4"))
+    assert from_file(tmp_path, text, "spider1").to_dict()["face_down"] == [2] * 10
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "deal,seconds\n2,2s\n3,3s\n4,2s",
+        "first,deal\n8S,2\n9H,3\nKS,4",
+        "deal;won\n2;??\n3;??\n4;??",
+        "# 8S 9H KS\n2 3 4",
+        "2 # 2s\n3 # 4s\n4 # 4s",
+    ],
+)
+def test_deal_numbers_are_not_taken_for_cards(text, tmp_path):
+    (path := tmp_path / "deals.txt").write_text(text)
+    assert read_deals(find_variant("spider1"), path) == [2, 3, 4]
+
+
 def test_an_env_starts_at_a_text():
     env = gym.make("Spider2Suit-v0")
     env.reset(options={"position": LINES})
@@ -124,6 +153,7 @@ def test_an_env_starts_at_a_text():
         ("\n".join([*PILES, "stock: 5"]), "line 11: .*count cards, not deals"),
         (numbered("{}: {}", 1).replace("3:", "4:"), "line 3: number all the piles in order"),
         (f"{LINES}\n\n{LINES}", "line 23: the stock is given twice"),
+        (f"score: 900\n{LINES}", "line 1: the score of this position is 500 at most"),
         (f"spider4\n{LINES}", "line 1: this is a position of spider4"),
         (str(GAME).replace("  ", " ").replace("  ", " "), "line 8: it is unclear which pile"),
         ("", "has no piles"),
