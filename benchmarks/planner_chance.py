@@ -17,13 +17,12 @@ from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.game import Game, history_of
 from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
 
-SHARE_OF_POSITIONS, ENOUGH_GAMES = 0.025, 200
 
-
-def main(records: Path, fit: bool = False) -> None:
+def main(records: Path, fit: bool = False, share: float = 0.025) -> None:
     """Check each tenth of the range, or with --fit print the variant's row for `chance.FITS`.
 
-    Fit on the records of validation deals, and check on those of test deals.
+    Fit on the records of validation deals, and check on those of test deals. --share is the share
+    of each game's positions that are drawn.
     """
     games = [record for _, record in read_json(records)]
     variant = find_variant(games[0]["variant"])
@@ -34,7 +33,7 @@ def main(records: Path, fit: bool = False) -> None:
         for move in record["moves"]:
             game.play(move)
         history = history_of(game)[:-1]
-        for table in history[random.random(len(history)) < SHARE_OF_POSITIONS]:
+        for table in history[random.random(len(history)) < share]:
             write_board(table, False, board)
             rows.append((*planner.outlook(board), game.won, number))
     log_odds, unseen, won, numbers = np.transpose(rows)
@@ -44,7 +43,7 @@ def main(records: Path, fit: bool = False) -> None:
     chances = np.array([chance_of_winning(variant, *row[:2]) for row in rows])
     for tenth in range(10):
         within = np.minimum(10 * chances, 9).astype(int) == tenth
-        if (count := len(set(numbers[within]))) >= ENOUGH_GAMES:
+        if count := len(set(numbers[within])):
             said, happened = chances[within].mean(), won[within].mean()
             gap = 100 * (said - happened)
             print(f"said {said:.1%}, won {happened:.1%}, off by {gap:+.1f}; {count} games")

@@ -32,7 +32,7 @@ from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import WASTE, Array
 from solitaire_gym.envs.observations.board import visible_tables
 
-DEFAULT_NODES = {"spider1": 6000, "spider2": 8000, "spider4": 16_000, "maria": 8000}
+DEFAULT_NODES = {"spider1": 30_000, "spider2": 100_000, "spider4": 16_000, "maria": 8000}
 OTHER_DEFAULT_NODES = 2000
 MAX_NODES = 1_000_000
 

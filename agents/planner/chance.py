@@ -31,7 +31,9 @@ FITS = {
     "spider1": Fit(slope=0.78, offset=-0.4, unseen=1.84),
     "spider2": Fit(slope=0.96, offset=-0.42, unseen=0.54),
     "spider4": Fit(slope=0.92, offset=-0.19, unseen=0.48),
-    "maria": Fit(slope=0.97, offset=-0.87, unseen=0.67),
+    "maria": Fit(slope=1.01, offset=-0.98, unseen=1.43),
+    "streets": Fit(slope=0.89, offset=-0.85, unseen=2.94),
+    "forty-thieves": Fit(slope=1.03, offset=-0.75, unseen=-0.06),
 }
 
 
