@@ -29,7 +29,7 @@ class Fit(NamedTuple):
 
 FITS = {
     "spider1": Fit(slope=0.78, offset=-0.4, unseen=1.84),
-    "spider2": Fit(slope=0.96, offset=-0.42, unseen=0.54),
+    "spider2": Fit(slope=0.84, offset=-0.43, unseen=1.1),
     "spider4": Fit(slope=0.92, offset=-0.19, unseen=0.48),
     "maria": Fit(slope=1.01, offset=-0.98, unseen=1.43),
     "streets": Fit(slope=0.89, offset=-0.85, unseen=2.94),

@@ -3,7 +3,9 @@ import pytest
 
 from solitaire_gym import Game, InputError, evaluate, hint, load_agent
 from solitaire_gym.agents.planner.lookahead import Lookahead
+from solitaire_gym.envs.engine.table import STOCK
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.observations.board import HEIGHTS
 from tests.agents.helpers import board_env, records_of
 from tests.agents.test_fairness import ignores_unseen_cards
 from tests.helpers import NAMES, almost_won
@@ -105,7 +107,8 @@ def test_the_chance_tells_won_games_from_lost_ones():
         _, end = play(
             agent, "spider4", deal, lambda board, mask, to=seen: (to.append(board), mask)[1]
         )
-        chances[end == "won"].append(agent.win_chance(seen[len(seen) * 2 // 3]))
+        after_the_last_deal = min(seen, key=lambda board: board[HEIGHTS + STOCK])
+        chances[end == "won"].append(agent.win_chance(after_the_last_deal))
     assert np.mean(chances[True]) > 0.7 and np.mean(chances[False]) < 0.35
     with pytest.raises(InputError, match="board"):
         agent.win_chance(np.zeros(386, np.float32))
