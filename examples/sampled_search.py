@@ -49,10 +49,10 @@ class SampledSearch:
         return solitaire_gym.sample_states("spider2", [board] * count, self.random.integers(2**32))
 
     def choose(self, board: np.ndarray, mask: np.ndarray) -> list[int]:
-        better = [each[:2] for each in self.search(board, mask, 3)[:FINALISTS] if each[0] > 0]
-        if not better:  # Fill the empty columns, and deal.
-            found = self.search(board, mask, -9) if board[STOCK_SIZE] else []
-            return next(([*line, DEAL] for _, line, may_deal in found if may_deal), [])
+        better = [each[:2] for each in self.search(board, mask, 8)[:FINALISTS] if each[0] > 0]
+        if not better:  # Spend the empty columns: turn a card, or fill them and deal.
+            found = self.search(board, mask, -4)
+            return next((line + last for _, line, last in found if last is not None), [])
         # Every line meets the same samples, and gets a bonus for the moves that it leaves open.
         gains, lines = zip(*(better * FINALISTS)[:FINALISTS], strict=True)
         self.envs.set_state(np.tile(self.sample(board, GAMES // FINALISTS), FINALISTS))
@@ -63,9 +63,13 @@ class SampledSearch:
         return lines[np.argmax(gains + 0.1 * moves_open)]
 
     def search(self, board: np.ndarray, mask: np.ndarray, space: int) -> list[tuple]:
-        """Each line's gain, its actions, and whether a deal may follow it, the best first."""
+        """Each line's gain, its actions, and what more shows a new card, the best first."""
         states, masks, lines = self.sample(board, 1), mask[None], [[]]
-        found, seen, start = [(0.0, [], mask[DEAL])], {board.tobytes()}, order(board[None], space)
+        found, seen, start = (
+            [(0.0, [], [DEAL] if mask[DEAL] else None)],
+            {board.tobytes()},
+            order(board[None], space),
+        )
         choices = WHOLE_RUNS if space > 0 else DEAL
         for depth in range(1, DEPTH + 1):
             parents, actions = (each[:GAMES] for each in masks[:, :choices].nonzero())
@@ -82,7 +86,8 @@ class SampledSearch:
                 if len(beam) < WIDTH and (key := boards[child].tobytes()) not in seen:
                     seen.add(key)
                     line = [*lines[parents[child]], int(actions[child])]
-                    found.append((gains[child], line, is_sure[child] and masks[child, DEAL]))
+                    deal = [DEAL] if masks[child, DEAL] else None
+                    found.append((gains[child], line, deal if is_sure[child] else []))
                     if is_sure[child]:  # Past a turned card, the line would rest on one guess.
                         beam[child] = line
             states, masks, lines = self.envs.get_state()[[*beam]], masks[[*beam]], [*beam.values()]
