@@ -78,10 +78,8 @@ class SampledSearch:
             self.envs.set_state(states[np.resize(parents, GAMES)])
             boards, _, _, _, info = self.envs.step(np.resize(actions, GAMES))
             boards, masks, beam = boards[: len(parents)], info["action_mask"], {}
-            gains, is_sure = (
-                order(boards, space) - start - 0.01 * depth,
-                hidden(boards) == hidden(board[None]),
-            )
+            gains = order(boards, space) - start - 0.01 * depth
+            is_sure = hidden(boards) == hidden(board[None])
             for child in np.argsort(-gains, kind="stable").tolist():
                 if len(beam) < WIDTH and (key := boards[child].tobytes()) not in seen:
                     seen.add(key)
