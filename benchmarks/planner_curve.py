@@ -16,7 +16,7 @@ from solitaire_gym.evaluation.reports.tables import percent
 
 HUMAN = 0.487
 RUNS = [  # The agent, its nodes or None for its default, and the number of test deals.
-    ("planner-v1", None, 100),
+    ("planner-v1", None, 150),
     ("planner", 100, 1000),
     ("planner", 1000, 2000),
     ("planner", 5000, 500),
