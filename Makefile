@@ -14,7 +14,7 @@ test: .venv/.installed-for-tests
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 quick: .venv/.installed-for-tests
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow"
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.installed-for-tests
 	$(BIN)/ruff check .

@@ -110,6 +110,7 @@ def test_hint(run):
     assert "(planner: " in run("hint", "spider1", "--deals", "7", "--fair")[1]
 
 
+@pytest.mark.slow
 def test_replay_prints_every_step_or_writes_a_gif(run, tmp_path):
     moves = json.loads(RECORD.read_text())["moves"]
     _, output, _ = run("replay", RECORD)

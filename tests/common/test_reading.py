@@ -23,6 +23,7 @@ def values_in(text):
     return list(json_values("the file", enumerate(io.StringIO(text), 1)))
 
 
+@pytest.mark.slow
 @given(OBJECTS, st.sampled_from([None, 1]), st.booleans())
 def test_json_values_come_back_with_their_lines_unless_cut_off(objects, indent, as_list):
     texts = [json.dumps(each, indent=indent) for each in objects]

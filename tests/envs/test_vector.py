@@ -115,6 +115,7 @@ def test_the_lower_step_limit_holds_in_every_mode(mode, limits, steps):
 
 
 def test_a_batch_can_be_turned_into_tensors():
+    pytest.importorskip("numpy", "2.1", reason="Gymnasium's NumpyToTorch needs NumPy 2.1")
     envs = gym.wrappers.vector.NumpyToTorch(gym.make_vec("Maria-v0", 2, max_steps=1))
     _, info = envs.reset(seed=0)
     assert all(map(torch.is_tensor, info.values())) and info["end"].tolist() == [0, 0]
@@ -133,8 +134,10 @@ def test_the_ends_of_a_batch_still_read_as_names():
 
 
 def test_gymnasiums_vector_wrappers_read_the_info():
-    envs = gym.wrappers.vector.RecordEpisodeStatistics(gym.make_vec("Maria-v0", 2, max_steps=1))
-    envs = gym.wrappers.vector.DictInfoToList(envs)
-    envs.reset(seed=0)
-    info = envs.step(np.array([121, 121]))[4][1]
-    assert (info["end"], info["episode"]["l"]) == ("step_limit", 1)
+    def info_through(wrapper):
+        envs = wrapper(gym.make_vec("Maria-v0", 2, max_steps=1))
+        envs.reset(seed=0)
+        return envs.step(np.array([121, 121]))[4]
+
+    assert info_through(gym.wrappers.vector.RecordEpisodeStatistics)["episode"]["l"][1] == 1
+    assert info_through(gym.wrappers.vector.DictInfoToList)[1]["end"] == "step_limit"

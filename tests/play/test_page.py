@@ -15,7 +15,10 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SPLIT = spider([run_of("KQJT9876543"), ["2S"], ["AS"]])
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH"),
+]
 expect.set_options(timeout=60_000)
 
 

@@ -31,6 +31,7 @@ def test_imitation_alone_learns_to_win():
     assert before <= 5 and wins() >= 15
 
 
+@pytest.mark.slow
 def test_keeping_the_described_moves_changes_no_weight(tmp_path, monkeypatch):
     def keeps_moves():
         return hasattr(

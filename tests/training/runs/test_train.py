@@ -96,6 +96,7 @@ def test_a_run_can_start_from_another(tiny_run, tmp_path):
     assert not (tmp_path / "no").exists()
 
 
+@pytest.mark.slow
 def test_validation_counts_what_evaluate_counts(tmp_path):
     released = load_config(FIXTURES / "run" / "config.yaml").model_dump()
     overrides = {"start_from": FIXTURES / "run", "steps": 1, "ppo.learning_rate": 1e-9}
