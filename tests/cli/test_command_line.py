@@ -14,6 +14,8 @@ from PIL import Image
 
 from tests.helpers import COMMAND, FIXTURES, command_line
 
+pytestmark = pytest.mark.slow
+
 RECORD = FIXTURES / "record.jsonl"
 
 
@@ -23,7 +25,6 @@ def run(monkeypatch, capsys, tmp_path):
     return partial(command_line, monkeypatch, capsys)
 
 
-@pytest.mark.slow
 def test_train_then_evaluate(run, tmp_path):
     name = "[bold]mon essai"
     status, output, progress = run(
@@ -110,7 +111,6 @@ def test_hint(run):
     assert "(planner: " in run("hint", "spider1", "--deals", "7", "--fair")[1]
 
 
-@pytest.mark.slow
 def test_replay_prints_every_step_or_writes_a_gif(run, tmp_path):
     moves = json.loads(RECORD.read_text())["moves"]
     _, output, _ = run("replay", RECORD)
@@ -120,7 +120,6 @@ def test_replay_prints_every_step_or_writes_a_gif(run, tmp_path):
         assert (gif.n_frames, gif.size) == (len(moves) + 1, (224, 176))
 
 
-@pytest.mark.slow
 def test_replay_steps_by_keys_in_a_terminal():
     ours, theirs = pty.openpty()
     process = subprocess.Popen([*COMMAND, "replay", RECORD], stdin=theirs, stdout=theirs)
@@ -139,7 +138,6 @@ def test_replay_steps_by_keys_in_a_terminal():
         os.close(ours)
 
 
-@pytest.mark.slow
 def test_ctrl_c_stops_a_long_solve_and_keeps_its_records(tmp_path):
     records = tmp_path / "solved.jsonl"
     deals = "pysol:1,pysol:14934,pysol:14934"

@@ -17,6 +17,8 @@ from tests.training.helpers import (
     train,
 )
 
+pytestmark = pytest.mark.slow
+
 WATCHERS = []
 
 

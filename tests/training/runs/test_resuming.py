@@ -21,6 +21,8 @@ from tests.training.helpers import (
     train,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(tiny_run, tmp_path):
@@ -66,7 +68,6 @@ def test_a_resumed_run_plays_new_deals(tmp_path, monkeypatch):
     assert len(set(starts)) == 3 * 16
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_run_goes_on(tmp_path, blow):
     config, run = tmp_path / "config.yaml", tmp_path / "run"
@@ -165,7 +166,6 @@ def test_a_run_stopped_before_its_first_validation_can_be_evaluated(tmp_path, mo
         assert solitaire_gym.evaluate("spider1", tmp_path, 0)["deals"] == 1
 
 
-@pytest.mark.slow
 def test_a_policy_with_an_infinite_buffer_resumes(tmp_path):
     for steps in (256, 512):
         train(tmp_path, OWN_POLICY | {"steps": steps}, resume=True)
@@ -173,7 +173,6 @@ def test_a_policy_with_an_infinite_buffer_resumes(tmp_path):
     assert checkpoint_of(tmp_path).tensors["optimizer/0.step"] == 4
 
 
-@pytest.mark.slow
 def test_a_longer_run_does_not_go_back_to_imitation(tmp_path):
     train(tmp_path, IMITATION)
     log = log_of(train(tmp_path, IMITATION | {"steps": 6144}, resume=True))
@@ -182,7 +181,6 @@ def test_a_longer_run_does_not_go_back_to_imitation(tmp_path):
     assert rates[1] == max(rates) == load_config(TINY_RUN).ppo.learning_rate
 
 
-@pytest.mark.slow
 def test_the_imitators_optimiser_is_saved(tmp_path):
     for steps in (1024, 2048):
         train(tmp_path, IMITATION | {"steps": steps, "imitation.share": 1}, resume=True)

@@ -11,8 +11,9 @@ from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.runs.trials import Trial, write_files
 from tests.helpers import TINY_RUN
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 def test_a_sweep_reports_each_setting_and_resumes(tmp_path):
     options = {
         "seeds": np.arange(2),

@@ -26,6 +26,8 @@ from tests.training.helpers import (
     train,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_run_folder_is_complete(tiny_run):
     assert load_config(tiny_run / "config.yaml") == load_config(TINY_RUN)
@@ -37,14 +39,12 @@ def test_a_run_folder_is_complete(tiny_run):
     assert [event.step for event in logged] == [1024, 2048]
 
 
-@pytest.mark.slow
 def test_a_short_real_run_learns_to_win(tmp_path):
     overrides = {"steps": 500_000, "validation.deals": "validation:40"}
     run = solitaire_gym.train("quickstart", tmp_path, overrides=overrides, progress=False)
     assert Weights.load(run).figures["validation_wins"] >= 20
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "overrides",
     [{}, PLANNER, SELF_PLAY, MLP, OWN_POLICY, MLP | IMITATION],
@@ -96,7 +96,6 @@ def test_a_run_can_start_from_another(tiny_run, tmp_path):
     assert not (tmp_path / "no").exists()
 
 
-@pytest.mark.slow
 def test_validation_counts_what_evaluate_counts(tmp_path):
     released = load_config(FIXTURES / "run" / "config.yaml").model_dump()
     overrides = {"start_from": FIXTURES / "run", "steps": 1, "ppo.learning_rate": 1e-9}
