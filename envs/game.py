@@ -28,7 +28,8 @@ from solitaire_gym.envs.engine.positions import (
 )
 from solitaire_gym.envs.engine.refusals import why_illegal
 from solitaire_gym.envs.engine.sampling import draw_unknown_cards, streams_from
-from solitaire_gym.envs.engine.table import HOME, Array, blank_tables
+from solitaire_gym.envs.engine.survey import SURVEY
+from solitaire_gym.envs.engine.table import HOME, Array, Record, blank_tables
 from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, find_variant
 from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
 from solitaire_gym.envs.observations.flat import FLAT_SIZE, write_flat
@@ -164,11 +165,11 @@ class Game:
     @property
     def stuck(self) -> bool:
         """Whether the game is lost because no card can move, now or after any deal."""
-        tables, moves = self._tables, _legal(self._tables)
+        tables = self._tables
         if has_unknown_cards(tables):  # Which cards are in the stock counts, and not their order.
             tables = tables.copy()
             draw_unknown_cards(tables[0], np.uint64(0))
-        return rules.is_stuck(tables[0], moves, len(moves))
+        return rules.is_stuck(tables[0], _survey(tables))
 
     @property
     def score(self) -> int:
@@ -203,8 +204,8 @@ class Game:
         if observation == "board":
             write_board(self._tables[0], reveal, board := np.empty(BOARD_SIZE, np.int8))
             return board
-        moves, flat = _legal(self._tables), np.empty(FLAT_SIZE, np.float32)
-        write_flat(self._tables[0], reveal, moves, len(moves), flat)
+        flat = np.empty(FLAT_SIZE, np.float32)
+        write_flat(self._tables[0], reveal, _survey(self._tables), flat)
         return flat
 
     def action_mask(self) -> Array:
@@ -331,3 +332,8 @@ def _in_play(tables: Array) -> bytes:
 def _legal(tables: Array) -> Array:
     moves = np.empty(MAX_MOVES, np.int16)
     return moves[: rules.legal_moves(tables[0], moves)]
+
+
+def _survey(tables: Array) -> Record:
+    rules.survey(tables[0], found := np.zeros(1, SURVEY)[0])
+    return found

@@ -1,12 +1,22 @@
 """The three rewards."""
 
-import numpy as np
-
 from solitaire_gym.envs.engine import rules, spider
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
 from solitaire_gym.envs.engine.jit.compiled import inlined
+from solitaire_gym.envs.engine.jit.intrinsics import count_bits
+from solitaire_gym.envs.engine.jit.vectors import below, load, load_from
 from solitaire_gym.envs.engine.moves import DEAL, unpack
-from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Table, card_at, height, top_card
+from solitaire_gym.envs.engine.table import (
+    HALF_ROW,
+    HOME,
+    SECOND_HALF,
+    STOCK,
+    WASTE,
+    Table,
+    card_at,
+    height,
+    top_card,
+)
 from solitaire_gym.envs.engine.variants import SPIDER
 
 REWARDS = ("shaped", "sparse", "score")
@@ -41,10 +51,10 @@ def illegal_reward(kind: int) -> float:
 @inlined
 def _hidden_cards(table: Table) -> int:
     """Face-down cards on the tableau."""
-    hidden = np.int8(0)  # A narrow sum takes one vector lane for each card.
-    for index in range(DECK_SIZE):
-        hidden = np.int8(hidden + (table.cards[index] >= FACE_DOWN))
-    return int(hidden) - height(table, STOCK)
+    first, second = load(table.cards, 0, HALF_ROW), load_from(table.cards, SECOND_HALF, HALF_ROW)
+    face_up = count_bits(below(first, FACE_DOWN) << HALF_ROW - SECOND_HALF)
+    face_up += count_bits(below(second, FACE_DOWN))
+    return int(DECK_SIZE - face_up - height(table, STOCK))
 
 
 @inlined

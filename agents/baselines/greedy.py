@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from solitaire_gym.agents.features import choices, maria, spider
-from solitaire_gym.agents.features.choices import MOVE_SIZE, best_action, describe_choices
+from solitaire_gym.agents.features import facts, maria, spider
+from solitaire_gym.agents.features.choices import MOVE_SIZE, best_actions, describe_choices
+from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.protocol import refuse_batch
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant
@@ -24,7 +25,7 @@ _WORTH = {
         spider.SUIT_JOINS: 1.5,
         spider.RANK_JOINS: 0.7,
         spider.EASIEST_CLEARS: 0.7,
-        choices.HEAD_RANK: 0.3,
+        SUMMARY_SIZE + facts.HEAD_RANK: 0.3,
     },
     MARIA: {
         maria.CARDS_HOME: 3.0,
@@ -39,7 +40,7 @@ _WORTH = {
         maria.WANTED_IN_WASTE: 2.0,
         maria.JOINS: 0.5,
         maria.ORDERED_ROOM: 0.7,
-        choices.TARGET_HEIGHT: -0.3,
+        SUMMARY_SIZE + facts.TARGET_HEIGHT: -0.3,
     },
 }
 
@@ -53,10 +54,14 @@ class GreedyAgent:
         self._variant, self._worth = variant, np.zeros(MOVE_SIZE, np.float32)
         for feature, worth in _WORTH[variant.family].items():
             self._worth[feature] = worth
-        self._worth[choices.DEALS] = _EFFORT
+        self._worth[SUMMARY_SIZE + facts.DEALS] = _EFFORT
 
     def act(self, observation: Array, mask: Array) -> int:
         """The best allowed action. Raises InputError for a wrong observation or empty mask."""
         refuse_batch(observation, mask)
-        offered = describe_choices(self._variant, observation, mask)
-        return best_action(offered.actions, offered.moves @ self._worth)
+        return int(self.act_batch(observation, mask)[0])
+
+    def act_batch(self, observations: Array, masks: Array) -> Array:
+        """The best allowed action in each position."""
+        offered = describe_choices(self._variant, observations, masks)
+        return best_actions(offered, offered.moves @ self._worth)

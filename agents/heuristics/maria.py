@@ -19,7 +19,6 @@ from solitaire_gym.envs.engine.maria import fits_on
 from solitaire_gym.envs.engine.moves import unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
-    STOCK,
     TABLE,
     WASTE,
     Array,
@@ -116,10 +115,7 @@ def is_safe_home(table: Table, card: int) -> bool:
     return True
 
 
-@inlined
-def can_deal(table: Table) -> bool:
-    """A card can be turned whenever the stock has one."""
-    return height(table, STOCK) > 0
+can_deal = rules.can_deal
 
 
 @inlined

@@ -19,7 +19,8 @@ PLACE_BYTES = (RUNNERS_UP + 1) * CARDS
 SLOT_BLOCKS = 5
 SLOTS = SLOT_BLOCKS * CARDS
 """The features across piles each have a slot, so that two positions are quickly compared."""
-MAX_PILE_FEATURES = 320
+MAX_PILE_FEATURES = 896
+"""Above the features of one pile, or of all piles together: at most eight for each card."""
 PILE_ROOM = 128
 
 
@@ -98,6 +99,7 @@ CONTEXT = _whole_cache_lines(
         ("nodes", np.int64),
         ("piles", np.int64),
         ("waiting", np.int64),
+        ("move_cost", np.float64),
     ]
 )
 """What holds all through one search, and how much of its arrays it has used."""

@@ -35,8 +35,7 @@ NO_SCORE = -np.inf
 CERTAIN = 30.0
 """The log-odds of a game that is won."""
 
-# What a leaf's score is less than its value, in log-odds.
-_STEP_COST = 0.002
+# What a leaf's score is less than its value, in log-odds, beside the cost of its moves.
 _UNFINISHED_COST = 0.2  # It neither turns nor deals a card, so another search must follow.
 # What puts a node further back on the frontier.
 _DEPTH_COST = 0.005
@@ -102,7 +101,7 @@ def _add_node(tree: Tree, network: Record, node: Record, overdue: bool) -> None:
         node.value = node.score = CERTAIN
         return
     playing_on, dealing = values_of(context, tree.piles, network, node)
-    cost = _STEP_COST * node.steps
+    cost = context.move_cost * node.steps
     node.value, node.score = playing_on, playing_on - cost
     if node.turned:
         return

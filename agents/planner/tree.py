@@ -54,11 +54,15 @@ class Tree(NamedTuple):
     rows: Array
 
 
-def new_tree(capacity: int) -> Tree:
-    """Room for a search of `capacity` nodes. Memory that is never touched costs nothing."""
-    piles = capacity + 64 * PILES_FOR_A_MOVE
+def new_tree(capacity: int, move_cost: float = 0.002) -> Tree:
+    """Room for a search of `capacity` nodes. Memory that is never touched costs nothing.
+
+    A move must gain `move_cost`, in log-odds, to be worth making.
+    """
+    piles, context = capacity + 64 * PILES_FOR_A_MOVE, aligned_zeros(1, CONTEXT)
+    context["move_cost"] = move_cost
     return Tree(
-        aligned_zeros(1, CONTEXT),
+        context,
         np.zeros(capacity, NODE),
         aligned_zeros(piles, PILE),
         np.zeros(2 << piles.bit_length(), np.int32),

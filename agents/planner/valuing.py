@@ -14,7 +14,7 @@ from solitaire_gym.agents.planner.network import (
 )
 from solitaire_gym.agents.planner.records import CARDS, SLOT_BLOCKS, SLOTS
 from solitaire_gym.agents.planner.tree import Tree, describe_afresh
-from solitaire_gym.envs.engine.jit.compiled import compiled
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
 from solitaire_gym.envs.engine.jit.vectors import as_floats, differences, load, store
 from solitaire_gym.envs.engine.table import WASTE, Array, Record
@@ -26,6 +26,14 @@ MAX_FEATURES = 640
 @compiled
 def values_of(context: Record, piles: Array, network: Record, node: Record) -> tuple[float, float]:
     """The log-odds of playing on, and of dealing now."""
+    return values_and_units(context, piles, network, node, scratch(HIDDEN, np.float32))
+
+
+@inlined
+def values_and_units(
+    context: Record, piles: Array, network: Record, node: Record, second: Array
+) -> tuple[float, float]:
+    """Like `values_of`, and write the activations of the network's last hidden layer."""
     slots, last = scratch(SLOTS, np.uint16), context.last_slots
     family.describe_position(context, piles, node, slots)
     total = load(context.last_sum, 0, WIDTH)
@@ -40,7 +48,7 @@ def values_of(context: Record, piles: Array, network: Record, node: Record) -> t
     for index in range(WASTE + 1):
         total += load(piles[node.piles[index]].sum, 0, WIDTH)
 
-    first, second = scratch(WIDTH, np.float32), scratch(HIDDEN, np.float32)
+    first = scratch(WIDTH, np.float32)
     store(first, 0, as_floats(total) * ROW_UNIT)
     activate(network, first, second)
     playing_on = output(network, first, second, context.stage, PLAYING_ON)

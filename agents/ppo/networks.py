@@ -7,10 +7,13 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from solitaire_gym.agents.plugins import import_object
+from solitaire_gym.agents.ppo.cards.policy import CardScorerPolicy
 from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
 from solitaire_gym.agents.weights import Tensors, Weights, fitting
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.runtime.options import EnvOptions
+
+_SCORERS = {"move-scorer": MoveScorerPolicy, "card-scorer": CardScorerPolicy}
 
 
 def policy_recipe(
@@ -18,8 +21,8 @@ def policy_recipe(
 ) -> tuple[type[MaskableActorCriticPolicy], dict[str, Any]]:
     """The policy's class and its keyword arguments, for a resolved config."""
     name, actor, critic = (config["policy"][key] for key in ("name", "actor", "critic"))
-    if name == "move-scorer":
-        return MoveScorerPolicy, {"variant": config["variant"], "actor": actor, "critic": critic}
+    if name in _SCORERS:
+        return _SCORERS[name], {"variant": config["variant"], "actor": actor, "critic": critic}
     chosen = MaskableActorCriticPolicy if name == "mlp" else import_object(name)
     if not (isinstance(chosen, type) and issubclass(chosen, MaskableActorCriticPolicy)):
         raise InputError(f"the policy {name} is not a subclass of MaskableActorCriticPolicy")

@@ -5,15 +5,16 @@
 
 from abc import abstractmethod
 from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import ConstantSchedule
-
-from solitaire_gym.envs.engine.table import Array
 
 LOGGED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance")
 
@@ -37,15 +38,35 @@ class PolicyWithOwnNetworks(MaskableActorCriticPolicy):
 
 
 class BufferWithOwnObservations(MaskableRolloutBuffer):
-    """A rollout buffer that chooses what its minibatches hold as observations."""
+    """A rollout buffer that keeps no observations or masks, and takes its steps in random order.
+
+    The games of one step are independent, so they need no shuffling among themselves.
+    """
 
     @abstractmethod
-    def observations_of(self, samples: Array) -> Any:
-        """The samples are numbered by game, and within a game by step."""
+    def observations_of(self, step: int, games: slice) -> Any:
+        """One item of the list that a minibatch holds in place of observations."""
 
-    def _get_samples(self, samples: Array, env: Any = None) -> MaskableRolloutBufferSamples:  # type: ignore[override]
-        batch = super()._get_samples(samples, env)
-        return batch._replace(observations=self.observations_of(samples))
+    def reset(self) -> None:
+        RolloutBuffer.reset(self)
+
+    def add(self, _: Any, *args: Any, **kwargs: Any) -> None:
+        RolloutBuffer.add(self, self.observations[self.pos], *args)
+
+    def get(self, batch_size: int | None = None) -> Iterator[MaskableRolloutBufferSamples]:  # type: ignore[override]
+        steps, games = np.random.permutation(self.buffer_size), self.n_envs
+        fields = self.actions, self.values, self.log_probs, self.advantages, self.returns
+        columns = [self.to_torch(field[steps].reshape(-1)) for field in fields]
+        total = len(steps) * games
+        for first in range(0, total, size := batch_size or total):
+            end = min(first + size, total)
+            stretches = (
+                (index, slice(max(first - index * games, 0), min(end - index * games, games)))
+                for index in range(first // games, (end - 1) // games + 1)
+            )
+            seen: Any = [self.observations_of(steps[index], part) for index, part in stretches]
+            rest: list[Any] = [*(column[first:end] for column in columns), None]
+            yield MaskableRolloutBufferSamples(seen, *rest)
 
 
 def learn_one_rollout(

@@ -24,7 +24,7 @@ def shorten(root: Array, line: list[int]) -> list[int]:
     moves = np.array(line, np.int16)
     tables = np.empty(len(moves) + 1, TABLE)
     tables[0] = root[0]
-    length = _drop_moves(tables, moves, np.empty_like(moves))
+    length = drop_moves(tables, moves, np.empty_like(moves))
     keys = [fingerprint(table, True, 0) for table in tables[: length + 1]]
     last_visit = {key: index for index, key in enumerate(keys)}
     short, index = [], last_visit[keys[0]]
@@ -35,7 +35,7 @@ def shorten(root: Array, line: list[int]) -> list[int]:
 
 
 @compiled
-def _drop_moves(tables: Array, line: Array, spare: Array) -> int:
+def drop_moves(tables: Array, line: Array, spare: Array) -> int:
     """Shorten the line in place, keeping `tables[i]` the position before move i."""
     length = len(line)
     _follow(tables, line, 0, length)

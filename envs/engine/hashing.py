@@ -28,6 +28,13 @@ def pile_fingerprint(table: Table, pile: int, salt: int) -> np.uint64:
     return word
 
 
+@inlined
+def pile_share(table: Table, pile: int, piles_differ: bool, salt: int) -> np.uint64:
+    """What a pile adds to the table's fingerprint."""
+    place = pile + 1 if piles_differ or pile == WASTE else 0
+    return pile_fingerprint(table, pile, salt << 8 | place)
+
+
 @compiled
 def fingerprint(table: Table, piles_differ: bool, salt: int) -> np.uint64:
     """64 bits, never all zero, that tell apart the positions of one game.
@@ -37,6 +44,5 @@ def fingerprint(table: Table, piles_differ: bool, salt: int) -> np.uint64:
     """
     total = np.uint64(height(table, STOCK))
     for pile in range(WASTE + 1):
-        place = pile + 1 if piles_differ or pile == WASTE else 0
-        total += pile_fingerprint(table, pile, salt << 8 | place)
+        total += pile_share(table, pile, piles_differ, salt)
     return max(total, np.uint64(1))

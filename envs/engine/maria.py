@@ -5,13 +5,18 @@ import numpy as np
 from solitaire_gym.envs.engine.cards import KING, NO_CARD, face_of, rank_of, suit_of
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.engine.jit.vectors import load, matches
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
+from solitaire_gym.envs.engine.survey import SURVEY
 from solitaire_gym.envs.engine.table import (
+    CHUNK,
     HOME,
     STOCK,
     WASTE,
     Array,
+    Record,
     Table,
+    empty_piles,
     height,
     top_card,
     transfer,
@@ -47,30 +52,42 @@ def wanted_at_home(table: Table) -> int:
     return wanted
 
 
+@inlined
+def survey(table: Table, found: Record) -> None:
+    """A top card goes to an empty pile, onto a card of the next class, or home."""
+    cards, classes = scratch(CHUNK, np.int8), scratch(CHUNK, np.int8)
+    for pile in range(WASTE + 1):
+        cards[pile] = top_card(table, pile)
+        classes[pile] = build_class(table, cards[pile])
+    tops, empty, wanted = load(classes, 0, CHUNK), empty_piles(table), wanted_at_home(table)
+    anywhere = 0
+    for pile in range(WASTE + 1):
+        card, parents = cards[pile], matches(tops, classes[pile] + 1) & (1 << WASTE) - 1
+        targets = parents | empty | (wanted >> card & 1) << HOME if card != NO_CARD else 0
+        found.targets[pile], found.whole_targets[pile] = targets, targets & parents
+        found.movable[pile] = card != NO_CARD
+        anywhere |= targets
+    found.empty, found.can_move, found.can_deal = empty, anywhere != 0, can_deal(table)
+
+
+@inlined
+def can_deal(table: Table) -> bool:
+    return height(table, STOCK) > 0
+
+
 @compiled
 def legal_moves(table: Table, moves: Array) -> int:
-    """Write every legal move into `moves` and return their number.
-
-    `topped_by[build_class]` is the bit set of the piles whose top card is of that class, so a
-    card finds its targets by look-up. Class 0 collects the empty piles.
-    """
-    topped_by = scratch(64, np.int16)
-    for pile in range(table.piles):
-        topped_by[build_class(table, top_card(table, pile))] |= 1 << pile
-    wanted = wanted_at_home(table)
-    found = 0
+    """Write every legal move into `moves` and return their number."""
+    found, count = scratch(1, SURVEY)[0], 0
+    survey(table, found)
     for source in range(WASTE + 1):
-        card = top_card(table, source)
-        targets = topped_by[build_class(table, card) + 1] | topped_by[0]
-        targets = 0 if card == NO_CARD else targets | (wanted >> card & 1) << HOME
+        targets = found.targets[source]
         while targets:
-            moves[found] = pack(source, lowest_bit(targets), 1)
-            found += 1
+            moves[count] = pack(source, lowest_bit(targets), 1)
+            count += 1
             targets &= targets - 1
-    if height(table, STOCK) > 0:
-        moves[found] = DEAL
-        found += 1
-    return found
+    moves[count] = DEAL
+    return count + int(found.can_deal)
 
 
 @compiled

@@ -2,8 +2,7 @@
 
 from solitaire_gym.envs.engine import maria, spider
 from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.moves import DEAL
-from solitaire_gym.envs.engine.table import HOME, Array, Table, height
+from solitaire_gym.envs.engine.table import HOME, Array, Record, Table, height
 from solitaire_gym.envs.engine.variants import SPIDER
 
 
@@ -13,6 +12,15 @@ def legal_moves(table: Table, moves: Array) -> int:
     if table.family == SPIDER:
         return spider.legal_moves(table, moves)
     return maria.legal_moves(table, moves)
+
+
+@inlined
+def survey(table: Table, found: Record) -> None:
+    """Fill in a SURVEY that is zeroed, or was last used for the same family."""
+    if table.family == SPIDER:
+        spider.survey(table, found)
+    else:
+        maria.survey(table, found)
 
 
 @inlined
@@ -46,11 +54,11 @@ def is_won(table: Table) -> bool:
 
 
 @inlined
-def is_stuck(table: Table, moves: Array, found: int) -> bool:
-    """Whether the game is lost, given its legal moves."""
-    if found == 0:
-        return not is_won(table)
-    return table.family != SPIDER and moves[0] == DEAL and not maria.stock_can_play(table)
+def is_stuck(table: Table, found: Record) -> bool:
+    """Whether the game is lost, given its survey."""
+    if found.can_move or is_won(table):
+        return False
+    return not found.can_deal or (table.family != SPIDER and not maria.stock_can_play(table))
 
 
 @inlined

@@ -2,16 +2,19 @@
 
 import numpy as np
 
-from solitaire_gym.envs.engine.cards import ACE, FACE_DOWN, KING, face_of, rank_of, suit_of
+from solitaire_gym.envs.engine.cards import FACE_DOWN, face_of, rank_of, suit_of
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.engine.jit.intrinsics import bit_length, lowest_bit, scratch
+from solitaire_gym.envs.engine.jit.vectors import below, differences, load, load_from, matches
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
 from solitaire_gym.envs.engine.table import (
+    CHUNK,
     HOME,
     STOCK,
     Array,
+    Record,
     Table,
-    first_empty_pile,
+    empty_piles,
     height,
     top_card,
     transfer,
@@ -25,23 +28,41 @@ OPENING_SCORE, RUN_SCORE = 500, 100
 @inlined
 def fits_on(card: int, target: int) -> bool:
     """Whether the target is face up and one rank higher, in any suit."""
-    return target < FACE_DOWN and rank_of(target) == rank_of(card) + 1
+    return (target < FACE_DOWN) & (rank_of(target) == rank_of(card) + 1)
 
 
 @inlined
 def run_length(table: Table, column: int) -> int:
     """How many top cards are face up, of one suit and in descending order."""
-    bottom, end = table.start[column], table.start[column + 1]
-    first = end - 1
-    while first > bottom and table.cards[first - 1] == table.cards[first] + 1:
-        first -= 1
-    return int(end - max(first, bottom))
+    end = table.start[column + 1]
+    first = max(end - CHUNK, 0)
+    lower, upper = load_from(table.cards, first, CHUNK), load_from(table.cards, first + 1, CHUNK)
+    heads = differences(lower, upper + 1) << 1 | 1
+    head = first + bit_length(heads & (1 << end - first) - 1) - 1
+    return int(min(end - head, height(table, column)))
 
 
 @inlined
 def can_deal(table: Table) -> bool:
     too_few_to_fill = table.start[COLUMNS] < COLUMNS
-    return height(table, STOCK) > 0 and (too_few_to_fill or first_empty_pile(table) < 0)
+    return bool((height(table, STOCK) > 0) & (too_few_to_fill | (empty_piles(table) == 0)))
+
+
+@inlined
+def survey(table: Table, found: Record) -> None:
+    """A run goes to an empty column, or its part that fits goes onto a top card."""
+    ranks = scratch(CHUNK, np.int8)
+    for column in range(COLUMNS):
+        ranks[column] = rank_of(top_card(table, column))
+        found.movable[column] = run_length(table, column)
+    tops, empty, anywhere = load(ranks, 0, CHUNK), empty_piles(table), 0
+    for column in range(COLUMNS):
+        run, rises = found.movable[column], tops - (ranks[column] + 1)
+        targets = below(rises, run) | empty if run else 0
+        found.targets[column] = targets
+        found.whole_targets[column] = matches(rises, run - 1) & targets & ~empty
+        anywhere |= targets
+    found.empty, found.can_move, found.can_deal = empty, anywhere != 0, can_deal(table)
 
 
 @compiled
@@ -80,7 +101,7 @@ def _settle(table: Table, column: int) -> None:
         top = table.start[column + 1] - 1
         card = face_of(table.cards[top])
         table.cards[top] = card
-        if rank_of(card) != ACE or run_length(table, column) < KING:
+        if run_length(table, column) < FULL_RUN:
             return
         transfer(table, column, HOME, FULL_RUN)
         table.runs[suit_of(card)] += 1

@@ -12,7 +12,17 @@ from numpy.typing import NDArray
 
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, NO_CARD
 from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.jit.intrinsics import copy_bytes, scratch
+from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.engine.jit.vectors import (
+    below,
+    chosen,
+    load,
+    load_from,
+    lowered,
+    matches,
+    store,
+    store_from,
+)
 from solitaire_gym.envs.engine.variants import VARIANTS, Variant
 
 Array: TypeAlias = NDArray[Any]
@@ -23,7 +33,13 @@ Table: TypeAlias = Any
 
 WASTE, STOCK, HOME = 10, 11, 12
 CHUNK = 16
-"""Bytes that are copied at once, which is faster than a count known only at run time."""
+"""Bytes that are read at once, which is faster than a count known only at run time."""
+HALF_ROW = 64
+SECOND_HALF = DECK_SIZE - HALF_ROW
+"""Two overlapping vectors cover the row of cards: one from 0, and one from here."""
+_THREE_ROWS = 3 * DECK_SIZE
+PLACES = np.arange(DECK_SIZE, dtype=np.int8)
+"""The index of each card, to be read as vectors."""
 
 TABLE = np.dtype(
     [
@@ -72,34 +88,56 @@ def top_card(table: Table, pile: int) -> int:
 
 
 @inlined
+def heights(table: Table) -> Any:
+    """A vector with each pile's height. Only its lanes up to HOME have a meaning."""
+    starts = load(table.start, 0, CHUNK)
+    return lowered(starts) - starts
+
+
+@inlined
 def face_down_count(table: Table, pile: int) -> int:
-    count = 0
-    while count < height(table, pile) and table.cards[table.start[pile] + count] >= FACE_DOWN:
-        count += 1
-    return count
+    count, more = 0, CHUNK
+    while more == CHUNK and count < height(table, pile):
+        face_up = below(load_from(table.cards, table.start[pile] + count, CHUNK), FACE_DOWN)
+        more = lowest_bit(face_up | 1 << CHUNK)
+        count += more
+    return min(count, height(table, pile))
+
+
+@inlined
+def empty_piles(table: Table) -> int:
+    """The bit set of the tableau's empty piles."""
+    return int(matches(heights(table), 0) & (1 << table.piles) - 1)
 
 
 @inlined
 def first_empty_pile(table: Table) -> int:
     """The leftmost empty pile, or -1."""
-    found = -1
-    for pile in range(table.piles - 1, -1, -1):
-        found = pile if height(table, pile) == 0 else found
-    return found
+    empty = empty_piles(table)
+    return lowest_bit(empty) if empty else -1
 
 
 @inlined
 def transfer(table: Table, source: int, target: int, count: int) -> None:
-    """Put `count` cards on the target: the source's top ones, or the next ones of the stock."""
-    cards, lifted = table.cards, scratch(CHUNK, np.int8)
+    """Put `count` cards on the target: the source's top ones, or the next ones of the stock.
+
+    They change places with the cards between, so a stretch of the row is rotated. Doing that to
+    whole vectors needs no branch, which a processor could not foresee.
+    """
     first = table.start[STOCK] if source == STOCK else table.start[source + 1] - count
     end = table.start[target + 1]
-    copy_bytes(lifted, 0, cards, first, CHUNK)
-    if target > source:
-        copy_bytes(cards, first, cards, first + count, end - first - count)
-        end -= count
-    else:
-        copy_bytes(cards, end + count, cards, end, first - end)
-    copy_bytes(cards, end, lifted, 0, count)
-    for pile in range(CHUNK):
-        table.start[pile] += count * (int(pile > target) - int(pile > source))
+    low, high = min(first, end), max(first + count, end)
+    middle = first + count if target > source else first
+    padded = scratch(_THREE_ROWS, np.int8)
+    for half in (0, SECOND_HALF):
+        store_from(padded, DECK_SIZE + half, load_from(table.cards, half, HALF_ROW))
+    for half in (0, SECOND_HALF):
+        here, offsets = DECK_SIZE + half, load_from(PLACES, half, HALF_ROW) - low
+        lower = load_from(padded, here + middle - low, HALF_ROW)
+        upper = load_from(padded, here + middle - high, HALF_ROW)
+        rotated = chosen(below(offsets, high - middle), lower, upper)
+        kept = load_from(padded, here, HALF_ROW)
+        store_from(table.cards, half, chosen(below(offsets, high - low), rotated, kept))
+    starts, piles = load(table.start, 0, CHUNK), load(PLACES, 0, CHUNK)
+    starts = chosen(below(piles, target + 1), starts, starts + count)
+    store(table.start, 0, chosen(below(piles, source + 1), starts, starts - count))

@@ -5,23 +5,36 @@ import numpy as np
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, NO_CARD
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.vectors import (
+    below,
+    chosen,
+    load,
+    load_from,
+    smaller,
+    store_from,
+)
 from solitaire_gym.envs.engine.table import (
     CHUNK,
+    HALF_ROW,
     HOME,
+    PLACES,
+    SECOND_HALF,
     STOCK,
     WASTE,
     Array,
     Table,
     blank_tables,
     height,
+    heights,
     top_card,
 )
 from solitaire_gym.envs.engine.variants import SPIDER, Variant
 
+_SUIT_COUNT, _FOUNDATION_COUNT = 4, 8
 HEIGHTS = DECK_SIZE
 FOUNDATIONS = HEIGHTS + STOCK + 1
-RUNS = FOUNDATIONS + 8
-BOARD_SIZE = RUNS + 4
+RUNS = FOUNDATIONS + _FOUNDATION_COUNT
+BOARD_SIZE = RUNS + _SUIT_COUNT
 BOARD_HIGH = 127
 
 
@@ -29,17 +42,14 @@ BOARD_HIGH = 127
 def write_board(table: Table, reveal: bool, board: Array) -> None:
     """Write the observation. Only with `reveal` does it tell hidden cards apart."""
     # Capping a byte at FACE_DOWN wipes the face of a hidden card and spares every other card.
-    cap = np.int8(BOARD_HIGH if reveal else FACE_DOWN)
-    in_play = table.start[HOME]
-    for index in range(DECK_SIZE):
-        card = min(table.cards[index], cap)
-        board[index] = card if np.int8(index) < in_play else np.int8(NO_CARD)
-    for pile in range(STOCK + 1):
-        board[HEIGHTS + pile] = height(table, pile)
-    for suit in range(4):
-        board[FOUNDATIONS + 2 * suit] = table.foundations[suit, 0]
-        board[FOUNDATIONS + 2 * suit + 1] = table.foundations[suit, 1]
-        board[RUNS + suit] = table.runs[suit]
+    cap = BOARD_HIGH if reveal else FACE_DOWN
+    for half in (0, SECOND_HALF):
+        in_play = below(load_from(PLACES, half, HALF_ROW), table.start[HOME])
+        cards = smaller(load_from(table.cards, half, HALF_ROW), cap)
+        store_from(board, half, chosen(in_play, cards, NO_CARD))
+    store_from(board, HEIGHTS, heights(table))
+    store_from(board, FOUNDATIONS, load(table.foundations, 0, _FOUNDATION_COUNT))
+    store_from(board, RUNS, load(table.runs, 0, _SUIT_COUNT))
 
 
 def visible_tables(variant: Variant, boards: Array) -> Array:

@@ -9,19 +9,33 @@ import numpy as np
 
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, NO_CARD, rank_of, suit_of
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.moves import DEAL, unpack
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.intrinsics import scratch
+from solitaire_gym.envs.engine.jit.vectors import (
+    as_floats,
+    below,
+    chosen,
+    load,
+    load_from,
+    store_from,
+)
 from solitaire_gym.envs.engine.table import (
+    CHUNK,
+    HALF_ROW,
     HOME,
+    PLACES,
+    SECOND_HALF,
     STOCK,
     WASTE,
     Array,
+    Record,
     Table,
     card_at,
     face_down_count,
     height,
     top_card,
 )
+from solitaire_gym.envs.engine.variants import SPIDER
 
 (
     HEIGHT,
@@ -51,69 +65,70 @@ UNCOVERING = np.float32(2)
 """Added where moving a run would turn a card or empty the pile."""
 FLAT_HIGH = DECK_SIZE * UNIT
 
+_FACT_UNITS = np.ones(CHUNK, np.float32)
+_FACT_UNITS[[HEIGHT, HIDDEN, RUN_LENGTH, *range(TOP_SUIT, PILE_FACTS)]] = UNIT
+_FACT_UNITS[[TOP_RANK, RUN_CAN_MOVE, RUN_CAN_GO_HOME]] = SMALL, UNCOVERING, LARGE
+_CAN_MOVE = int(LARGE / UNCOVERING)
+_ALL_COUNTS = (WASTE + 1) * CHUNK
+_SUIT_BITS = 3 * 16
+
 
 @compiled
-def write_flat(table: Table, reveal: bool, moves: Array, found: int, flat: Array) -> None:
-    """Write the observation, given the position's legal moves."""
-    for index in range(STOCK_SIZE):
-        flat[index] = 0
+def write_flat(table: Table, reveal: bool, found: Record, flat: Array) -> None:
+    """Write the observation, given the position's survey."""
+    counts = scratch(_ALL_COUNTS, np.int8)
+    movable = _count_facts(table, found, counts)
     for pile in range(WASTE + 1):
-        _write_pile(table, pile, flat[pile * PILE_FACTS :])
-    _write_moves(table, moves, found, flat)
+        facts = as_floats(load(counts, pile, CHUNK)) * load(_FACT_UNITS, 0, CHUNK)
+        store_from(flat, pile * PILE_FACTS, facts)
     flat[STOCK_SIZE] = height(table, STOCK) * SMALL
+    flat[NOTHING_MOVES] = 0 if movable else LARGE
     for suit in range(4):
         flat[BUILT + 3 * suit] = table.foundations[suit, 0] * UNIT
         flat[BUILT + 3 * suit + 1] = table.foundations[suit, 1] * UNIT
         flat[BUILT + 3 * suit + 2] = table.runs[suit] * UNIT
-    for index in range(DECK_SIZE):
-        card = table.cards[index]
-        shown = np.float32((index < table.start[HOME]) & (reveal | (card < FACE_DOWN))) * TINY
-        flat[CARD_RANKS + index] = shown * np.float32(rank_of(card))
-        flat[CARD_SUITS + index] = shown * np.float32(suit_of(card) + 1)
+    for half in (0, SECOND_HALF):
+        cards = load_from(table.cards, half, HALF_ROW)
+        shown = below(load_from(PLACES, half, HALF_ROW), table.start[HOME])
+        shown &= -1 if reveal else below(cards, FACE_DOWN)
+        ranks, suits = chosen(shown, cards & 15, 0), chosen(shown, (cards & _SUIT_BITS) + 16, 0)
+        store_from(flat, CARD_RANKS + half, as_floats(ranks) * TINY)
+        store_from(flat, CARD_SUITS + half, as_floats(suits) * (TINY / 16))
 
 
-@compiled
-def _write_moves(table: Table, moves: Array, found: int, flat: Array) -> None:
-    """Mark the runs that can move. Filling an empty pile counts only as a last resort."""
-    to_home = to_card = to_empty = turning = 0  # Bit sets of piles.
-    for index in range(found):
-        source, target, count = unpack(moves[index])
-        if moves[index] == DEAL:
-            continue
-        facts = flat[source * PILE_FACTS :]
-        if target == HOME:
-            facts[RUN_CAN_GO_HOME] = LARGE
-            to_home |= 1 << source
-        elif height(table, target) > 0:
-            if count == rules.movable_cards(table, source):
-                flat[target * PILE_FACTS + TAKES_A_RUN] = 1
-                to_card |= 1 << source
-        elif not facts[RUN_IS_WHOLE_PILE]:
-            to_empty |= 1 << source
-            turning |= int(facts[RUN_COVERS_HIDDEN]) << source
+@inlined
+def _count_facts(table: Table, found: Record, counts: Array) -> bool:
+    """Write each pile's facts in whole _FACT_UNITS. Returns whether any run is marked to move.
 
-    movable = to_card if to_card | to_home else turning if turning else to_empty
-    flat[NOTHING_MOVES] = 0 if movable | to_home else LARGE
+    Filling an empty pile counts only as a last resort.
+    """
+    to_home = to_card = taking = covering = whole = 0  # Bit sets of piles.
     for pile in range(WASTE + 1):
-        if movable >> pile & 1:
-            facts = flat[pile * PILE_FACTS :]
-            uncovers = facts[RUN_COVERS_HIDDEN] + facts[RUN_IS_WHOLE_PILE]
-            facts[RUN_CAN_MOVE] = LARGE + UNCOVERING * uncovers
-
-
-@compiled
-def _write_pile(table: Table, pile: int, facts: Array) -> None:
-    top = top_card(table, pile)
-    if top == NO_CARD:
-        facts[IS_EMPTY] = pile < table.piles or pile == WASTE
-        return
-    run = rules.movable_cards(table, pile)
-    beneath = card_at(table, pile, run)
-    facts[HEIGHT] = height(table, pile) * UNIT
-    facts[HIDDEN] = face_down_count(table, pile) * UNIT
-    facts[TOP_RANK] = rank_of(top) * SMALL
-    facts[TOP_SUIT + suit_of(top)] = UNIT
-    facts[RUN_LENGTH] = run * UNIT
-    facts[RUN_COVERS_HIDDEN] = beneath >= FACE_DOWN
-    facts[RUN_IS_WHOLE_PILE] = beneath == NO_CARD
-    facts[RUN_IS_SEATED] = rules.fits_on(table, card_at(table, pile, run - 1), beneath)
+        first, top, run = pile * CHUNK, top_card(table, pile), found.movable[pile]
+        beneath, goes_home = card_at(table, pile, run), found.targets[pile] >> HOME
+        covers, is_whole = beneath >= FACE_DOWN, (beneath == NO_CARD) & (run > 0)
+        counts[first + HEIGHT] = height(table, pile)
+        counts[first + HIDDEN] = face_down_count(table, pile) if table.family == SPIDER else 0
+        counts[first + IS_EMPTY] = (run == 0) & ((pile < table.piles) | (pile == WASTE))
+        counts[first + TOP_RANK] = rank_of(top)
+        counts[first + RUN_LENGTH] = run
+        counts[first + RUN_COVERS_HIDDEN] = covers
+        counts[first + RUN_IS_WHOLE_PILE] = is_whole
+        seated = rules.fits_on(table, top + run - 1, beneath)
+        counts[first + RUN_IS_SEATED] = seated & (run > 0)
+        counts[first + RUN_CAN_GO_HOME] = goes_home
+        counts[first + TOP_SUIT + suit_of(top)] = run > 0
+        to_home |= goes_home
+        to_card |= int(found.whole_targets[pile] != 0) << pile
+        taking |= found.whole_targets[pile]
+        covering |= int(covers) << pile
+        whole |= int(is_whole) << pile
+    held = below(load(found.movable, 0, CHUNK) - 1, DECK_SIZE)
+    to_empty = held & ~whole if found.empty else 0
+    turning = to_empty & covering
+    movable = to_card if to_card | to_home else turning if turning else to_empty
+    for pile in range(WASTE + 1):
+        mark = _CAN_MOVE + ((covering | whole) >> pile & 1)
+        counts[pile * CHUNK + RUN_CAN_MOVE] = mark * (movable >> pile & 1)
+        counts[pile * CHUNK + TAKES_A_RUN] = taking >> pile & 1
+    return bool(movable | to_home)

@@ -2,16 +2,27 @@
 
 import numpy as np
 
-from solitaire_gym.envs.actions import MAX_ACTIONS, NO_ACTION, action_of, move_of
+from solitaire_gym.envs.actions import (
+    MARIA_DEAL,
+    MASK_ROOM,
+    NO_ACTION,
+    SPIDER_DEAL,
+    action_of,
+    move_of,
+    write_mask,
+)
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import FACE_DOWN
 from solitaire_gym.envs.engine.deals import deal, random_deal_number
-from solitaire_gym.envs.engine.hashing import GOLDEN, fingerprint, mix
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.hashing import GOLDEN, mix, pile_share
+from solitaire_gym.envs.engine.jit.compiled import by_item_type, compiled, inlined
 from solitaire_gym.envs.engine.jit.intrinsics import copy_bytes, scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
+from solitaire_gym.envs.engine.survey import SURVEY
 from solitaire_gym.envs.engine.table import (
+    CHUNK,
     HOME,
+    STOCK,
     TABLE,
     WASTE,
     Array,
@@ -20,6 +31,7 @@ from solitaire_gym.envs.engine.table import (
     card_at,
     height,
 )
+from solitaire_gym.envs.engine.variants import SPIDER
 from solitaire_gym.envs.observations.board import write_board
 from solitaire_gym.envs.observations.flat import write_flat
 from solitaire_gym.envs.rewards import illegal_reward, play_for_reward
@@ -48,7 +60,7 @@ EPISODE = np.dtype(
         ("reveal", np.bool_),
         ("end", np.int8),
         ("reported", np.bool_),  # Whether a step has told of the end.
-        ("mask", np.int8, MAX_ACTIONS),
+        ("mask", np.int8, MASK_ROOM),
     ],
     align=True,
 )
@@ -77,11 +89,10 @@ def reset_games(
     outcomes: Array,
 ) -> None:
     """Start the chosen games: game i at `starts[i]` if `in_order`, else at a random start."""
-    moves = scratch(MAX_MOVES, np.int16)
     for game in chosen:
         episode = episodes[game]
         _begin(episode, starts, game if in_order else -1)
-        _look(episode, histories, game, moves, observations[game], masks[game])
+        _look(episode, histories, game, observations[game], masks[game])
         _report(episode, 0.0, False, outcomes[game])
 
 
@@ -90,11 +101,10 @@ def show_games(
     episodes: Array, histories: Array | None, observations: Array, masks: Array, outcomes: Array
 ) -> None:
     """Work out every game's mask and end afresh, and write what it shows."""
-    moves = scratch(MAX_MOVES, np.int16)
     for game in range(len(episodes)):
         episode = episodes[game]
         episode.end = PLAYING
-        _look(episode, histories, game, moves, observations[game], masks[game])
+        _look(episode, histories, game, observations[game], masks[game])
         _report(episode, 0.0, False, outcomes[game])
         episode.reported &= episode.end != PLAYING
 
@@ -111,7 +121,6 @@ def step_games(
     outcomes: Array,
 ) -> None:
     """Step every game. With `autoreset`, one that has ended starts anew instead."""
-    moves = scratch(MAX_MOVES, np.int16)
     for game in range(len(episodes)):
         episode = episodes[game]
         restarts = autoreset and episode.reported
@@ -120,7 +129,7 @@ def step_games(
             reward, illegal = 0.0, False
         else:
             reward, illegal = _act(episode, actions[game])
-        _look(episode, histories, game, moves, observations[game], masks[game])
+        _look(episode, histories, game, observations[game], masks[game])
         _report(episode, reward, illegal, outcomes[game])
         episode.reported = episode.end != PLAYING and not restarts
         if restarts:
@@ -134,7 +143,7 @@ def step_game(
     """Step the only game. Returns the reward, whether the action was illegal, end and score."""
     episode = episodes[0]
     reward, illegal = _act(episode, action)
-    _look(episode, histories, 0, scratch(MAX_MOVES, np.int16), observation, mask)
+    _look(episode, histories, 0, observation, mask)
     return reward, illegal, episode.end, rules.score(episode.table)
 
 
@@ -182,7 +191,7 @@ def _act(episode: Record, action: int) -> tuple[float, bool]:
 @inlined
 def _is_irreversible(table: Table, move: int) -> bool:
     source, _, count = unpack(move)
-    return move == DEAL or source == WASTE or card_at(table, source, count) >= FACE_DOWN
+    return bool((move == DEAL) | (source == WASTE) | (card_at(table, source, count) >= FACE_DOWN))
 
 
 @compiled
@@ -190,7 +199,6 @@ def _look(
     episode: Record,
     histories: Array | None,
     game: int,
-    moves: Array,
     observation: Array,
     mask: Array,
 ) -> None:
@@ -198,44 +206,49 @@ def _look(
 
     Without `histories` no repeat is masked, and Numba need not even compile that part.
     """
-    table = episode.table
-    found = rules.legal_moves(table, moves)
-    for action in range(MAX_ACTIONS):
-        episode.mask[action] = 0
-    for index in range(found):
-        action = action_of(table, moves[index])
-        if action != NO_ACTION:
-            episode.mask[action] = 1
-    allowed = found if histories is None else _mask_repeats(episode, histories[game], moves, found)
-    copy_bytes(mask, 0, episode.mask, 0, len(mask))
+    table, found = episode.table, scratch(1, SURVEY)[0]
+    rules.survey(table, found)
+    write_mask(table, found, episode.mask)
+    all_repeat = False if histories is None else _mask_repeats(episode, histories[game]) == 0
+    _write_observation(table, episode.reveal, found, observation)
+    if table.family == SPIDER:  # A constant count is copied much faster.
+        copy_bytes(mask, 0, episode.mask, 0, SPIDER_DEAL + 1)
+    else:
+        copy_bytes(mask, 0, episode.mask, 0, MARIA_DEAL + 1)
 
     if rules.is_won(table):
         episode.end = WON
-    elif rules.is_stuck(table, moves, found):
+    elif rules.is_stuck(table, found):
         episode.end = STUCK
-    elif allowed == 0:
+    elif all_repeat:
         episode.end = REPEATS
     elif 0 < episode.patience <= episode.idle:
         episode.end = NO_PROGRESS
     elif episode.steps >= episode.max_steps:
         episode.end = TRUNCATED
 
-    if observation.itemsize == 1:
-        write_board(table, episode.reveal, observation)
-    else:
-        write_flat(table, episode.reveal, moves, found, observation)
+
+@inlined
+def _write_board(table: Table, reveal: bool, _: Record, board: Array) -> None:
+    write_board(table, reveal, board)
+
+
+_write_observation = by_item_type(int8=_write_board, float32=write_flat)
 
 
 @compiled
-def _mask_repeats(episode: Record, history: Array, moves: Array, found: int) -> int:
+def _mask_repeats(episode: Record, history: Array) -> int:
     """Remember this position, mask the moves that lead to a remembered one, count the rest."""
-    table, trial = episode.table, scratch(1, TABLE)
-    here = fingerprint(table, True, 0)
+    table, trial, shares = episode.table, scratch(1, TABLE), scratch(CHUNK, np.uint64)
+    here = np.uint64(height(table, STOCK))  # The table's fingerprint, pile by pile.
+    for pile in range(WASTE + 1):
+        shares[pile] = pile_share(table, pile, True, 0)
+        here += shares[pile]
     if episode.remembered == 0 or history[episode.remembered - 1] != here:
         history[episode.remembered] = here
         episode.remembered += 1
-    allowed = 0
-    for index in range(found):
+    moves, allowed = scratch(MAX_MOVES, np.int16), 0
+    for index in range(rules.legal_moves(table, moves)):
         move = moves[index]
         action = action_of(table, move)
         if action == NO_ACTION:
@@ -244,7 +257,10 @@ def _mask_repeats(episode: Record, history: Array, moves: Array, found: int) -> 
         if episode.remembered > 1 and not _is_irreversible(table, move):
             trial[0] = table
             rules.play(trial[0], move)
-            there = fingerprint(trial[0], True, 0)
+            source, target, _ = unpack(move)
+            there = here - shares[source] + pile_share(trial[0], source, True, 0)
+            if target != HOME:
+                there += pile_share(trial[0], target, True, 0) - shares[target]
             for past in range(episode.remembered):
                 repeats |= history[past] == there
         episode.mask[action] = not repeats

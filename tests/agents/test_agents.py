@@ -5,7 +5,7 @@ from safetensors.numpy import save_file
 
 import solitaire_gym
 from solitaire_gym import InputError, load_agent
-from solitaire_gym.agents.features.choices import best_action
+from solitaire_gym.agents.features.choices import Choices, best_actions
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
 from solitaire_gym.agents.features.summary import summary_scale
@@ -58,9 +58,8 @@ def test_the_fast_networks_agree_with_torch(variant):
 
 
 def test_rounding_never_decides_between_equal_moves():
-    actions = np.array([3, 5, 8])
-    assert best_action(actions, np.float32([-1, 7, 7.000002])) == 5
-    assert best_action(actions, np.float32([-1, 7, 7.01])) == 8
+    choices = Choices(np.zeros(2), None, np.repeat([0, 1], 3), np.tile([3, 5, 8], 2))
+    assert best_actions(choices, np.float32([-1, 7, 7.000002, -1, 7, 7.01])).tolist() == [5, 8]
 
 
 def test_wrong_weights_get_a_clear_error(tmp_path):

@@ -17,6 +17,7 @@ from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.training.config.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, unread_by
 
 MAX_ROLLOUT = 2**21
+_SCORERS = ("card-scorer", "move-scorer")
 
 
 def _whole(value: Any) -> Any:
@@ -73,8 +74,10 @@ class PolicyConfig(Section):
     @field_validator("name")
     @classmethod
     def _known(cls, name: str) -> str:
-        if ":" not in name and _folded(name) not in ("move-scorer", "mlp"):
-            raise ValueError("choose move-scorer, mlp, or module:Class for a policy of your own")
+        if ":" not in name and _folded(name) not in (*_SCORERS, "mlp"):
+            raise ValueError(
+                "choose card-scorer, move-scorer, mlp, or module:Class for a policy of your own"
+            )
         return name.strip() if ":" in name else str(_folded(name))
 
 
@@ -113,6 +116,7 @@ class ImitationConfig(Section):
 
     share: Fraction = 0.0
     nodes: Annotated[Count, Field(le=10_000)] = 1000
+    move_cost: Fraction = 0.01
     learning_rate: Rate = 1.5e-3
 
     @model_validator(mode="after")
@@ -193,8 +197,8 @@ class Config(Section):
                 raise ValueError(f"the {key} section has no effect without algorithm: {reader}")
         if self.imitation.share and self.algorithm != "ppo":
             raise ValueError("imitation has no effect without algorithm: ppo")
-        if self.policy.name == "move-scorer" and self.env.observation != "board":
-            raise ValueError("the move-scorer policy needs env.observation: board")
+        if self.policy.name in _SCORERS and self.env.observation != "board":
+            raise ValueError(f"the {self.policy.name} policy needs env.observation: board")
         return self
 
     def ignored_keys(self) -> list[str]:

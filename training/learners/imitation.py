@@ -1,33 +1,42 @@
 """A policy learns to take the planner's actions, before PPO takes over."""
 
+from collections import deque
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from solitaire_gym.agents.loading import shipped_weights
-from solitaire_gym.agents.planner.version1.agent import PlannerAgent
+from solitaire_gym.agents.planner.teaching import GIVES_UP, Teacher
+from solitaire_gym.agents.ppo.scoring import NEVER, ScoringPolicy
 from solitaire_gym.envs.data.deal_sets import Deal
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.runtime.batch import Batch
 from solitaire_gym.envs.runtime.episodes import PLAYING
 from solitaire_gym.envs.runtime.options import EnvOptions
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.learners.memory import ReplayMemory
 from solitaire_gym.training.learners.protocol import Round, between
 
-_ROUND_STEPS = 1024
-_BATCH_SIZE = 512
-_UPDATES = 6
-"""For each round, so that a step is learned from three times on average."""
-_MEMORY_BYTES = 200 * 2**20
-_NOT_OFFERED = -1e8
-"""A log-probability below this is of a move that the policy leaves out as needless."""
+_GAMES = 256
+"""Played side by side. A step of them all is one lesson, and one minibatch."""
+_LESSONS_IN_A_ROUND = 4
+_REMEMBERED_LESSONS = 160
+"""After each new lesson, one of so many earlier ones is learned again."""
+_MAX_GRAD_NORM = 0.5
+
+
+class _Lesson(NamedTuple):
+    observations: Any
+    """In the form that the policy's `evaluate_actions` reads fastest."""
+    actions: torch.Tensor
+    masks: torch.Tensor
+    is_taught: torch.Tensor
 
 
 class Imitator:
-    """Watches the shipped planner play, and trains the policy on its actions."""
+    """Watches the shipped planner's search play, and trains the policy on its actions."""
 
     def __init__(
         self,
@@ -37,76 +46,65 @@ class Imitator:
         deals: Sequence[Deal] | None,
     ) -> None:
         self._settings, self._policy = config.imitation, policy
-        self.optimizer = torch.optim.Adam(policy.parameters(), fused=True)
-        self._random = np.random.default_rng(seed)
-        # One game twice over, since the policy may read another observation than the planner.
-        self._teacher, self._student = (
-            Batch(
-                EnvOptions(
-                    find_variant(config.variant),
-                    observation=observation,
-                    deals=deals,
-                    mask_repeats=True,
-                ),
-                1,
-            )
-            for observation in (PlannerAgent.observation, config.env.observation)
+        self.optimizer = torch.optim.Adam(policy.parameters(), eps=1e-5, fused=True)
+        self._random, variant = np.random.default_rng(seed), find_variant(config.variant)
+        options = EnvOptions(variant, config.env.observation, deals=deals, mask_repeats=True)
+        self._games = Batch(options, _GAMES)
+        self._games.seed(seed)
+        self._frame = self._games.start(None)
+        self._teacher = Teacher(
+            shipped_weights("planner", variant),
+            _GAMES,
+            self._settings.nodes,
+            self._settings.move_cost,
         )
-        self._teacher.seed(seed)
-        self._student.seed(seed)
-        options = self._student.options
-        self._planner = PlannerAgent(
-            shipped_weights("planner-v1", options.variant), config.imitation.nodes
-        )
-        self._start_game()
-        space = options.observation_space()
-        self._sample = np.dtype(
-            [
-                ("observation", space.dtype, space.shape),
-                ("mask", bool, self._student.action_count),
-                ("action", np.int64),
-            ],
-            align=True,
-        )
-        self._memory = ReplayMemory(_MEMORY_BYTES // self._sample.itemsize, self._sample)
+        self._lessons = deque[_Lesson](maxlen=_REMEMBERED_LESSONS)
 
     def warm_up(self) -> None:
         self._watch_step()
 
     def learn(self, progress: float) -> Round:
         """The round reports no wins, since they are the planner's and not the policy's."""
-        for _ in range(_ROUND_STEPS):
-            self._watch_step()
         rate = between(self._settings.learning_rate, 0, progress)
         self.optimizer.param_groups[0]["lr"] = rate
         self._policy.set_training_mode(True)
-        loss = sum(self._update() for _ in range(_UPDATES)) / _UPDATES
-        return Round(_ROUND_STEPS, [], {"imitation_loss": loss, "learning_rate": rate})
-
-    def _start_game(self) -> None:
-        self._frames = [batch.start(None) for batch in (self._teacher, self._student)]
-        self._planner.reset(0)
+        loss = 0.0
+        for _ in range(_LESSONS_IN_A_ROUND):
+            self._watch_step()
+            loss += self._update(self._lessons[-1]) / _LESSONS_IN_A_ROUND
+            self._update(self._lessons[self._random.integers(len(self._lessons))])
+        measures = {"imitation_loss": loss, "learning_rate": rate}
+        return Round(_GAMES * _LESSONS_IN_A_ROUND, [], measures)
 
     def _watch_step(self) -> None:
-        board, view = self._frames
-        action = self._planner.act(board.observations[0], board.masks[0])
-        self._memory.add(np.array([(view.observations[0], view.masks[0], action)], self._sample))
-        self._frames = [
-            batch.step([action], autoreset=False) for batch in (self._teacher, self._student)
-        ]
-        # Once the search has given up, the moves are not worth copying.
-        if self._planner.is_hopeless or self._frames[0].outcomes["end"][0] != PLAYING:
-            self._start_game()
+        observations, masks, _ = self._frame
+        actions, taught = self._teacher.next_actions(self._games.episodes["table"].copy())
+        self._lessons.append(self._lesson(observations, masks, taught))
+        gave_up = actions == GIVES_UP
+        # Once in a while a line meets the mask on repeats, and another move must do.
+        strays = np.flatnonzero((actions < 0) | (masks[np.arange(_GAMES), actions] == 0))
+        actions[strays] = (masks[strays] * self._random.random(masks[strays].shape)).argmax(1)
+        self._frame = self._games.step(actions, autoreset=False)
+        ended = np.flatnonzero(gave_up | (self._frame.outcomes["end"] != PLAYING))
+        self._games.restart(ended, self._frame)
+        self._teacher.forget(np.append(strays, ended))
 
-    def _update(self) -> float:
-        samples = self._memory.sample(_BATCH_SIZE, self._random)
-        observations, actions, masks = (
-            torch.tensor(np.ascontiguousarray(samples[field]), device=self._policy.device)
-            for field in ("observation", "action", "mask")
+    def _lesson(self, observations: np.ndarray, masks: np.ndarray, taught: np.ndarray) -> _Lesson:
+        seen, *rest = (
+            torch.as_tensor(array, device=self._policy.device)
+            for array in (observations, taught.clip(0), masks.view(bool), taught >= 0)
         )
-        _, log_probs, _ = self._policy.evaluate_actions(observations, actions, masks)
-        loss = -log_probs[log_probs > _NOT_OFFERED].mean()
+        if isinstance(self._policy, ScoringPolicy):
+            return _Lesson([self._policy.describe(observations, masks)], *rest)
+        return _Lesson(seen, *rest)
+
+    def _update(self, lesson: _Lesson) -> float:
+        _, log_probs, _ = self._policy.evaluate_actions(*lesson[:3])
+        # An action that is masked, or that the policy leaves out as needless, teaches nothing.
+        counts = lesson.is_taught & (log_probs > NEVER / 100)
+        loss = -log_probs[counts].sum() / counts.sum().clamp(min=1)
         self.optimizer.zero_grad()
         loss.backward()
+        torch.nn.utils.clip_grad_norm_(self._policy.parameters(), _MAX_GRAD_NORM)
         self.optimizer.step()
         return loss.item()

@@ -12,7 +12,7 @@ from solitaire_gym.agents.features.value import LAYER_SIZES, OUTPUTS, pack_netwo
 from solitaire_gym.agents.planner.version1.search import new_workspace
 from solitaire_gym.agents.planner.version1.selfplay import MAX_SAMPLES, SAMPLE, play_and_learn
 from solitaire_gym.agents.ppo.networks import load_tensors, tensors_of
-from solitaire_gym.agents.ppo.policy import perceptron
+from solitaire_gym.agents.ppo.scoring import perceptron
 from solitaire_gym.agents.weights import Tensors, Weights
 from solitaire_gym.envs.data.deal_sets import Deal, read_deals, start_table
 from solitaire_gym.envs.engine import rules

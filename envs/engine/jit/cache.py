@@ -11,9 +11,10 @@ import os
 import pickle
 import sys
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import llvmlite
 import numba
@@ -21,6 +22,7 @@ import numpy as np
 import platformdirs
 from numba.core import compiler, serialize, sigutils
 
+from solitaire_gym.envs.engine.jit.parts import Code
 from solitaire_gym.envs.engine.jit.sources import source_digest
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
@@ -50,35 +52,46 @@ class FunctionCache:
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled code for a signature, or None if it must be compiled."""
         context.refresh()
-        path = self._path(signature, context.codegen())
-        try:
-            content = path.read_bytes()
-        except OSError:
-            return None
-        checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        if checksum != _checksum(path, payload):
-            return None
-        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        saved = _read(self._path(signature, context.codegen(), "entry"))
+        return saved and compiler.CompileResult._rebuild(context, *saved)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         """Keep compiled code for later runs, if the disk will take it."""
-        if result.library.has_dynamic_globals:  # Addresses that hold only in this process.
-            return
-        path, payload = self._path(signature, result.codegen), serialize.dumps(result._reduce())
-        partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
-        with suppress(OSError):
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                partial.write_bytes(_checksum(path, payload) + payload)
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
+        if not result.library.has_dynamic_globals:  # Addresses that hold only in this process.
+            _write(self._path(signature, result.codegen, "entry"), result._reduce())
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
+    def part(self, signature: Any, codegen: Any, make: Callable[[], Code]) -> Code:
+        """The function as a part of others: from the cache, or else made and kept."""
+        path = self._path(signature, codegen, "part")
+        if (code := _read(path)) is None and (code := make()).is_portable:
+            _write(path, code)
+        return cast(Code, code)
+
+    def _path(self, signature: Any, codegen: Any, form: str) -> Path:
         arguments, _ = sigutils.normalize_signature(signature)
         settings = (numba.config.BOUNDSCHECK, numba.config.OPT, codegen.magic_tuple())
-        key = repr((self._identity, [*map(str, arguments)], _TOOLS, settings))
+        key = repr((self._identity, form, [*map(str, arguments)], _TOOLS, settings))
         return self.cache_path / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.nbc"
+
+
+def _read(path: Path) -> Any:
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+    return pickle.loads(payload) if checksum == _checksum(path, payload) else None
+
+
+def _write(path: Path, saved: Any) -> None:
+    payload, partial = serialize.dumps(saved), path.with_suffix(f".{uuid.uuid4().hex}.partial")
+    with suppress(OSError):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(_checksum(path, payload) + payload)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 def _checksum(path: Path, payload: bytes) -> bytes:

@@ -1,13 +1,17 @@
 """The decorators for all compiled code."""
 
 from collections.abc import Callable
+from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.registry import CPUDispatcher
 
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.engine.jit.cache import use_cache
+from solitaire_gym.envs.engine.jit.cache import FunctionCache, use_cache
 from solitaire_gym.envs.engine.jit.notice import announce_long_compiles
+from solitaire_gym.envs.engine.jit.parts import Code, Part, Pipeline, compile_part
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,25 +32,41 @@ def inlined(function: Function) -> Function:
     return _compile(function, inline=True)
 
 
+def by_item_type(**choices: Any) -> Callable[..., Any]:
+    """For compiled code: calls the function that is named after its last argument's item type.
+
+    The others are not even compiled.
+    """
+    name = " or ".join(each._numba_type_.name for each in choices.values())
+    part = Part(name, lambda kinds: choices[kinds[-1].dtype.name].code_for(kinds))
+    return cast(Callable[..., Any], SimpleNamespace(_numba_type_=part))
+
+
+class _Function(CPUDispatcher):  # type: ignore[misc]
+    """An entry to Python, and a part to compiled code."""
+
+    @cached_property
+    def _numba_type_(self) -> Part:
+        return Part(f"{self.__qualname__} at {id(self):x}", self.code_for)
+
+    def code_for(self, kinds: tuple[Any, ...]) -> Code:
+        def make() -> Code:
+            return compile_part(self.py_func, kinds, self.targetoptions)
+
+        is_cached = isinstance(self._cache, FunctionCache)
+        return self._cache.part(kinds, self.targetctx.codegen(), make) if is_cached else make()
+
+
 def _compile(function: Function, inline: bool) -> Function:
-    dispatcher = numba.njit(
-        nogil=True,
-        error_model="numpy",
-        forceinline=inline,
-        no_cfunc_wrapper=True,
-        _nrt=False,  # No reference counting: callers own every array.
-    )(function)
+    options = {
+        "nopython": True,
+        "nogil": True,
+        "error_model": "numpy",
+        "forceinline": inline,
+        "no_cfunc_wrapper": True,
+        "_nrt": False,  # No reference counting: callers own every array.
+    }
+    dispatcher = _Function(function, {}, options, Pipeline)
     use_cache(dispatcher)
     announce_long_compiles(dispatcher)
-    _widen_arguments(dispatcher)
     return cast(Function, dispatcher)
-
-
-def _widen_arguments(dispatcher: Any) -> None:
-    """Take signed integers as int64, or Numba would compile anew for each width and constant."""
-    template_for = dispatcher.get_call_template
-
-    def widened(kind: Any) -> Any:
-        return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
-
-    dispatcher.get_call_template = lambda args, named: template_for([*map(widened, args)], named)

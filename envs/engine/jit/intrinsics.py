@@ -77,6 +77,15 @@ def _lowest_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+def _bit_length(_: Any, bits: Any) -> Any:
+    """One more than the largest member of a bit set; 0 for an empty one."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(args[0].type(64), builder.ctlz(args[0], cgutils.false_bit))
+
+    return types.int64(types.int64), generate
+
+
 def _add_weighted_rows(_: Any, total: Any, weights: Any, rows: Any) -> Any:
     """`total += weights @ rows`, for a float32 matrix that is a record's field.
 
@@ -118,4 +127,5 @@ load_word = intrinsic(_load_word)
 scratch = intrinsic(prefer_literal=True)(_scratch)
 count_bits = intrinsic(_count_bits)
 lowest_bit = intrinsic(_lowest_bit)
+bit_length = intrinsic(_bit_length)
 add_weighted_rows = intrinsic(_add_weighted_rows)

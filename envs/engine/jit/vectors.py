@@ -1,8 +1,8 @@
 """Vectors of a constant size that live in registers. They work only inside compiled code.
 
 Numba's loops keep a running sum in memory, and are vectorised only when LLVM sees fit. A `Vector`
-is always vector instructions, of whatever width the processor has. It takes `+`, `-` and `*`, with
-another vector or a number on the right.
+is always vector instructions, of whatever width the processor has. It takes `+`, `-`, `*` and `&`,
+with another vector or a number on the right.
 """
 
 import operator
@@ -64,35 +64,42 @@ def _define(operation: Any, instruction: str) -> None:
 for _name in ("add", "sub", "mul"):
     _define(getattr(operator, _name), _name)
     _define(getattr(operator, f"i{_name}"), _name)
+_define(operator.and_, "and_")
 
 
-def _block(context: Any, builder: Any, kind: Any, array: Any, index: Any, vector: Vector) -> Any:
-    size = cgutils.intp_t(vector.size)
-    address = address_of(context, builder, kind, array, builder.mul(index, size), size)
+def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any, vector: Vector) -> Any:
+    address = address_of(context, builder, kind, array, start, cgutils.intp_t(vector.size))
     return builder.bitcast(address, context.get_value_type(vector).as_pointer())
 
 
-def _load(_: Any, array: Any, index: Any, size: Any) -> Any:
-    """Block `index` of an array that is cut into blocks of a constant size."""
-    if not isinstance(size, types.IntegerLiteral):
-        return None
-    vector = Vector(array.dtype, size.literal_value)
+def _loader(in_blocks: bool) -> Any:
+    def read(_: Any, array: Any, index: Any, size: Any) -> Any:
+        if not isinstance(size, types.IntegerLiteral):
+            return None
+        vector = Vector(array.dtype, size.literal_value)
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_block(context, builder, array, args[0], args[1], vector), align=1)
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            start = builder.mul(args[1], cgutils.intp_t(vector.size if in_blocks else 1))
+            return builder.load(_address(context, builder, array, args[0], start, vector), align=1)
 
-    return vector(array, types.intp, size), generate
+        return vector(array, types.intp, size), generate
+
+    return read
 
 
-def _store(_: Any, array: Any, index: Any, vector: Any) -> Any:
-    """Write a vector where `load` would read it."""
-    if vector.dtype != array.dtype:
-        return None
+def _storer(in_blocks: bool) -> Any:
+    def write(_: Any, array: Any, index: Any, vector: Any) -> Any:
+        if vector.dtype != array.dtype:
+            return None
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _block(context, builder, array, args[0], args[1], vector), align=1)
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            start = builder.mul(args[1], cgutils.intp_t(vector.size if in_blocks else 1))
+            address = _address(context, builder, array, args[0], start, vector)
+            builder.store(args[2], address, align=1)
 
-    return types.void(array, types.intp, vector), generate
+        return types.void(array, types.intp, vector), generate
+
+    return write
 
 
 def _lane_by_lane(comparison: str) -> Any:
@@ -140,13 +147,52 @@ def _total(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), generate
 
 
-def _differences(_: Any, left: Any, right: Any) -> Any:
-    """The bit set of the lanes in which two vectors of 64 integers differ."""
+def _lowered(_: Any, vector: Any) -> Any:
+    """Each lane takes the value of the next, and the last keeps its own."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(builder.icmp_unsigned("!=", *args), ir.IntType(64))
+        lanes = ir.VectorType(cgutils.int32_t, vector.size)
+        order = lanes([*range(1, vector.size), vector.size - 1])
+        return builder.shuffle_vector(args[0], args[0], order)
 
-    return types.int64(left, right), generate
+    return vector(vector), generate
+
+
+def _lanes_where(comparison: str) -> Any:
+    def compare(_: Any, vector: Any, other: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            right = _as_vector(context, builder, args[1], other, vector)
+            lanes = builder.icmp_unsigned(comparison, args[0], right)
+            return builder.zext(builder.bitcast(lanes, ir.IntType(vector.size)), ir.IntType(64))
+
+        return types.int64(vector, other), generate
+
+    return compare
+
+
+def _chosen(_: Any, lanes: Any, vector: Any, other: Any) -> Any:
+    """The vector in a bit set of its lanes, and `other` in the rest."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.trunc(args[0], ir.IntType(vector.size))
+        flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), vector.size))
+        return builder.select(flags, args[1], _as_vector(context, builder, args[2], other, vector))
+
+    return vector(types.int64, vector, other), generate
+
+
+def _as_bytes(_: Any, lanes: Any, size: Any) -> Any:
+    """A bit set as a vector of a constant size, with a 1 in the lane of each member."""
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+    vector = Vector(types.int8, size.literal_value)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.trunc(args[0], ir.IntType(vector.size))
+        flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), vector.size))
+        return builder.zext(flags, context.get_value_type(vector))
+
+    return vector(types.int64, size), generate
 
 
 def _row_of(_: Any, table: Any, coordinates: Any) -> Any:
@@ -181,12 +227,19 @@ def _row_of(_: Any, table: Any, coordinates: Any) -> Any:
     return kind(table, coordinates), generate
 
 
-load = intrinsic(prefer_literal=True)(_load)
-store = intrinsic(_store)
+load = intrinsic(prefer_literal=True)(_loader(in_blocks=True))
+"""`load(array, index, size)`: a block of an array that is cut into blocks of a constant size."""
+load_from = intrinsic(prefer_literal=True)(_loader(in_blocks=False))
+"""Like `load`, but the index counts items."""
+store, store_from = intrinsic(_storer(in_blocks=True)), intrinsic(_storer(in_blocks=False))
 smaller = intrinsic(_lane_by_lane("<"))
 larger = intrinsic(_lane_by_lane(">"))
 as_floats = intrinsic(_as_floats)
 where_positive = intrinsic(_where_positive)
 total = intrinsic(_total)
-differences = intrinsic(_differences)
+differences, matches, below = (intrinsic(_lanes_where(sign)) for sign in ("!=", "==", "<"))
+"""The bit set of the lanes, at most 64, in which integers so compare. `below` ignores signs."""
+lowered = intrinsic(_lowered)
+chosen = intrinsic(_chosen)
+as_bytes = intrinsic(prefer_literal=True)(_as_bytes)
 row_of = intrinsic(_row_of)

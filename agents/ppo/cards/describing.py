@@ -1,0 +1,214 @@
+"""The card scorer's input. Trained weights depend on all of it, and on the shipped planner's.
+
+A position has a *view*, which holds what the planner's network makes of it and its mobility, and a
+bag of the planner's features. A move has the change in both, and its facts.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from solitaire_gym.agents.features.choices import Choices
+from solitaire_gym.agents.features.facts import DEALS, FACTS, state_facts
+from solitaire_gym.agents.features.offers import checked_masks, offered_moves
+from solitaire_gym.agents.loading import shipped_weights
+from solitaire_gym.agents.planner.network import HIDDEN, MAX_ROWS, network_from
+from solitaire_gym.agents.planner.records import CARDS, MAX_PILE_FEATURES, SLOT_BLOCKS, SLOTS
+from solitaire_gym.agents.planner.tree import (
+    PILES_FOR_A_MOVE,
+    Tree,
+    describe_afresh,
+    follow,
+    new_tree,
+    plant,
+)
+from solitaire_gym.agents.planner.valuing import values_and_units
+from solitaire_gym.agents.ppo.cards.mobility import MOBILITY_SIZE, write_mobility
+from solitaire_gym.agents.search.compound import single
+from solitaire_gym.envs.actions import MAX_ACTIONS, action_of
+from solitaire_gym.envs.engine.cards import DECK_SIZE
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.engine.jit.vectors import differences, load, store
+from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
+from solitaire_gym.envs.engine.table import CHUNK, WASTE, Array, Record
+from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.observations.board import visible_tables
+
+# A view holds the network's last hidden layer, the mobility, and then these.
+VALUE, _DEAL_VALUE, _LINKS, _EMPTY, _STAGE, _TURNS, _TURN_GAIN, _GOES_HOME, VIEW_SIZE = range(
+    HIDDEN + MOBILITY_SIZE, HIDDEN + MOBILITY_SIZE + 9
+)
+MOVE_SIZE = VIEW_SIZE + FACTS
+_SUREST = 4.0
+"""Log-odds are squeezed to less than this, since beyond it their differences hardly matter."""
+_CHANGE_SCALE = 4
+_MOST_ROWS = 2 * (MAX_PILE_FEATURES + SLOTS)
+"""In one bag."""
+_MOST_DROPPED = MAX_PILE_FEATURES + SLOTS
+
+
+@dataclass(frozen=True)
+class CardChoices(Choices):
+    """Its summaries are views."""
+
+    rows: Array
+    position_bags: Array
+    move_bags: Array
+
+    def part(self, games: slice) -> Self:
+        bags = self.position_bags[games], self.move_bags[self.rows_of(games)]
+        return replace(super().part(games), position_bags=bags[0], move_bags=bags[1])
+
+
+class CardDescriber:
+    """Raises `InputError` if no planner is shipped for the variant."""
+
+    def __init__(self, variant: Variant) -> None:
+        self._variant = variant
+        self._network = network_from(shipped_weights("planner", variant))
+        tree = new_tree(PILES_FOR_A_MOVE * MAX_ACTIONS)
+        self._tree = tree._replace(seen=tree.seen[:0])  # Nothing is searched.
+        self._rows = np.empty(16 * _MOST_ROWS, np.uint16)
+
+    def __call__(self, boards: Array, masks: Array) -> CardChoices:
+        """Describe the moves that are on offer. No hidden card is turned."""
+        tables = visible_tables(self._variant, boards)
+        masks = checked_masks(self._variant, masks, len(tables))
+        size, most = len(tables), np.count_nonzero(masks)
+        views, own_bags = np.zeros((size, VIEW_SIZE), np.float32), np.empty((size, 3), np.int64)
+        moves, bags = np.empty((most, MOVE_SIZE), np.float32), np.empty((most, 3), np.int64)
+        positions, actions = np.empty((2, most), np.int64)
+        while True:
+            out = views, moves, positions, actions, self._rows, own_bags, bags
+            count, used = _describe(tables, masks, self._tree, self._network[0], out)
+            if count >= 0:
+                break
+            self._rows = np.empty(4 * len(self._rows), np.uint16)
+        offered = moves[:count], positions[:count], actions[:count]
+        return CardChoices(views, *offered, self._rows[:used].copy(), own_bags, bags[:count])
+
+
+@compiled
+def _describe(
+    tables: Array, masks: Array, tree: Tree, network: Record, out: tuple[Array, ...]
+) -> tuple[int, int]:
+    """Returns the number of moves, or -1 if `rows` is too small, and how much of that is used."""
+    views, described, positions, actions, rows, own_bags, bags = out
+    context, root, node = tree.context[0], tree.nodes[0], tree.nodes[1]
+    moves, slots = scratch(MAX_MOVES, np.int16), scratch(SLOTS, np.uint16)
+    starts, tally = scratch(CHUNK, np.int64), scratch(MAX_ROWS, np.uint8)
+    dropped, count, used = scratch(_MOST_DROPPED, np.uint16), 0, 0
+    for position in range(len(tables)):
+        table, view = tables[position], views[position]
+        found = offered_moves(table, masks[position], False, moves)
+        if used + (found + 1) * _MOST_ROWS > len(rows):
+            return -1, 0
+        plant(tree, table, network)
+        context.nodes = 1
+        _write_view(tree, network, root, view)
+        view[_STAGE] = context.stage / 4
+        store(slots, 0, load(context.last_slots, 0, SLOTS))
+        used = _write_bag(tree, slots, starts, rows, used, own_bags[position])
+        for move in moves[:found]:
+            row, bag = described[count], bags[count]
+            positions[count], actions[count] = position, action_of(table, move)
+            count += 1
+            bag[0] = bag[1] = bag[2] = used
+            for index in range(MOVE_SIZE):
+                row[index] = 0
+            if move == DEAL:
+                row[VIEW_SIZE + DEALS] = 1
+                row[VALUE] = _CHANGE_SCALE * (view[_DEAL_VALUE] - view[VALUE])
+                continue
+            source, target, cards = unpack(move)
+            follow(tree, network, 0, single(source, target, cards), node)
+            _write_change(tree, network, view, row)
+            state_facts(table, move, row[VIEW_SIZE:])
+            used = _write_changed_rows(tree, slots, starts, tally, dropped, rows, bag)
+    return count, used
+
+
+@compiled
+def _write_view(tree: Tree, network: Record, node: Record, view: Array) -> None:
+    context = tree.context[0]
+    playing_on, dealing = values_and_units(context, tree.piles, network, node, view)
+    write_mobility(context, tree.piles, node, tree.moves, view[HIDDEN:])
+    links, empty = node.home, 0
+    for index in range(WASTE + 1):
+        links += tree.piles[node.piles[index]].links
+        empty += index < context.table.piles and tree.piles[node.piles[index]].height == 0
+    view[VALUE] = _SUREST if node.home == DECK_SIZE else _squeezed(playing_on)
+    view[_DEAL_VALUE] = _squeezed(dealing) if context.stock else 0.0
+    view[_LINKS], view[_EMPTY] = links / 8, empty / 4
+
+
+@inlined
+def _squeezed(log_odds: float) -> float:
+    return float(_SUREST * log_odds / np.sqrt(_SUREST**2 + log_odds**2))
+
+
+@inlined
+def _write_change(tree: Tree, network: Record, before: Array, change: Array) -> None:
+    root, node = tree.nodes[0], tree.nodes[1]
+    _write_view(tree, network, node, change)
+    for index in range(_STAGE):
+        change[index] -= before[index]
+    for index in range(VALUE, _STAGE):
+        change[index] *= _CHANGE_SCALE
+    change[_TURNS], change[_TURN_GAIN] = node.turned, node.turned * change[VALUE]
+    change[_GOES_HOME] = node.home > root.home
+
+
+@inlined
+def _write_bag(tree: Tree, slots: Array, starts: Array, rows: Array, used: int, bag: Array) -> int:
+    """Write all the root's features, and note in `starts` where those of each pile begin."""
+    bag[0] = used
+    for index in range(WASTE + 1):
+        starts[index] = used
+        pile = tree.piles[tree.nodes[0].piles[index]]
+        used += describe_afresh(tree.context[0], pile, rows[used:])
+    starts[WASTE + 1] = used
+    for row in slots:
+        rows[used] = row
+        used += row != 0
+    bag[1] = bag[2] = used
+    return used
+
+
+@inlined
+def _write_changed_rows(
+    tree: Tree, slots: Array, starts: Array, tally: Array, dropped: Array, rows: Array, bag: Array
+) -> int:
+    """Complete the bag of the features that a move adds and drops. Returns where it ends."""
+    context, root, node = tree.context[0], tree.nodes[0], tree.nodes[1]
+    end, old = bag[0], 0
+    for index in range(WASTE + 1):
+        if node.piles[index] != root.piles[index]:
+            for row in rows[starts[index] : starts[index + 1]]:
+                dropped[old] = row
+                tally[row] += 1
+                old += 1
+            end += describe_afresh(context, tree.piles[node.piles[index]], rows[end:])
+    added, lost = np.uint64(bag[0]), np.uint64(0)
+    for row in rows[bag[0] : end]:  # What the piles had before and after cancels out.
+        rows[added] = row
+        added += np.uint64(tally[row] == 0)
+        tally[row] -= tally[row] > 0
+    for row in dropped[:old]:
+        dropped[lost] = row
+        lost += np.uint64(tally[row] > 0)
+        tally[row] -= tally[row] > 0
+    for block in range(SLOT_BLOCKS):
+        changed = differences(load(slots, block, CARDS), load(context.last_slots, block, CARDS))
+        while changed:
+            slot = block * CARDS + lowest_bit(changed)
+            rows[added], dropped[lost] = context.last_slots[slot], slots[slot]
+            added += np.uint64(rows[added] != 0)
+            lost += np.uint64(dropped[lost] != 0)
+            changed &= changed - 1
+    for index in range(lost):
+        rows[added + np.uint64(index)] = dropped[index]
+    bag[1], bag[2] = added, added + lost
+    return int(bag[2])
