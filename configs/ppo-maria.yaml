@@ -1,0 +1,29 @@
+# The shipped PPO agent for Maria: it imitates the planner, and then PPO goes on.
+variant: maria
+steps: 36_000_000
+
+policy:
+  name: card-scorer
+  actor: [96, 32]
+  critic: [64, 32]
+
+env:
+  patience: 40
+
+imitation:
+  share: 0.03
+  nodes: 100
+  move_cost: 0.004
+  learning_rate: 2.5e-3
+
+ppo:
+  envs: 1024
+  batch_size: 2048
+  learning_rate: 1e-3
+  gamma: 0.999
+  entropy: 0.025
+  final_entropy: 0.002
+
+validation:
+  deals: validation:500
+  every: 36_000_000
