@@ -9,13 +9,9 @@ last action deals.
 from solitaire_gym.envs.engine import spider
 from solitaire_gym.envs.engine.cards import rank_of
 from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.jit.vectors import as_bytes, store_from
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
 from solitaire_gym.envs.engine.table import (
-    CHUNK,
     HOME,
-    Array,
-    Record,
     Table,
     first_empty_pile,
     height,
@@ -28,8 +24,6 @@ SPIDER_DEAL = FIRST_SPLIT + spider.COLUMNS * SPLITS_PER_COLUMN
 MARIA_PLACES = 11
 MARIA_DEAL = MARIA_PLACES * MARIA_PLACES
 MAX_ACTIONS = SPIDER_DEAL + 1
-MASK_ROOM = SPIDER_DEAL + CHUNK
-"""What `write_mask` needs. Past the last action it leaves bytes with no meaning."""
 NO_ACTION = -1
 
 
@@ -67,24 +61,6 @@ def move_of(table: Table, action: int) -> int:
         source, extra = divmod(action - FIRST_SPLIT, SPLITS_PER_COLUMN)
         return pack(source, first_empty_pile(table), extra + 1)
     source, target = action // spider.COLUMNS, action % spider.COLUMNS
-    run = spider.run_length(table, source)
-    fitting = rank_of(top_card(table, target)) - rank_of(top_card(table, source))
-    return pack(source, target, fitting if height(table, target) else run)
-
-
-@inlined
-def write_mask(table: Table, found: Record, mask: Array) -> None:
-    """Mark the legal actions, given the survey. Each vector overwrites the last one's end."""
-    if table.family != SPIDER:
-        for source in range(MARIA_PLACES):
-            targets = found.targets[source]
-            targets |= targets >> HOME << MARIA_PLACES - 1
-            store_from(mask, MARIA_PLACES * source, as_bytes(targets, CHUNK))
-        mask[MARIA_DEAL] = found.can_deal
-        return
-    for source in range(spider.COLUMNS):
-        store_from(mask, spider.COLUMNS * source, as_bytes(found.targets[source], CHUNK))
-    for source in range(spider.COLUMNS):
-        splits = (1 << found.movable[source]) - 1 >> 1 if found.empty else 0
-        store_from(mask, FIRST_SPLIT + SPLITS_PER_COLUMN * source, as_bytes(splits, CHUNK))
-    mask[SPIDER_DEAL] = found.can_deal
+    if height(table, target) == 0:
+        return pack(source, target, spider.run_length(table, source))
+    return pack(source, target, rank_of(top_card(table, target)) - rank_of(top_card(table, source)))

@@ -32,6 +32,8 @@ CARD_HOME, CARD_OFF_WASTE = 0.05, 0.03
 def play_for_reward(table: Table, move: int, kind: int) -> float:
     """Make a legal move and return its reward."""
     score, hidden, home = rules.score(table), _hidden_cards(table), height(table, HOME)
+    source, _, count = unpack(move)
+    may_turn = move == DEAL or card_at(table, source, count) >= FACE_DOWN
     reward = STEP + _placement_reward(table, move)
     rules.play(table, move)
     if kind == SCORE:
@@ -40,7 +42,9 @@ def play_for_reward(table: Table, move: int, kind: int) -> float:
         return WIN * rules.is_won(table)
     per_card = RUN_REMOVED / spider.FULL_RUN if table.family == SPIDER else CARD_HOME
     reward += per_card * (height(table, HOME) - home)
-    return reward + CARD_TURNED * (hidden - _hidden_cards(table)) + WIN * rules.is_won(table)
+    if table.family == SPIDER and (may_turn or height(table, HOME) != home):
+        reward += CARD_TURNED * (hidden - _hidden_cards(table))
+    return reward + WIN * rules.is_won(table)
 
 
 @inlined

@@ -11,6 +11,7 @@ SUITS = "CDHS"
 ACE, KING = 1, 13
 DECK_SIZE = 104
 NO_CARD = 0
+RANK_BITS, SUIT_BITS = 0x0F, 0x30
 FACE_DOWN = 64
 """A flag on a card. Alone, it stands for a hidden card of which nothing is known."""
 UNKNOWN = "??"
@@ -23,7 +24,7 @@ _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\N{VARIATION SE
 
 @inlined
 def rank_of(card: int) -> int:
-    return card & 15
+    return card & RANK_BITS
 
 
 @inlined

@@ -55,19 +55,20 @@ def wanted_at_home(table: Table) -> int:
 @inlined
 def survey(table: Table, found: Record) -> None:
     """A top card goes to an empty pile, onto a card of the next class, or home."""
-    cards, classes = scratch(CHUNK, np.int8), scratch(CHUNK, np.int8)
+    cards, classes = found.tops, scratch(CHUNK, np.int8)
     for pile in range(WASTE + 1):
         cards[pile] = top_card(table, pile)
         classes[pile] = build_class(table, cards[pile])
     tops, empty, wanted = load(classes, 0, CHUNK), empty_piles(table), wanted_at_home(table)
-    anywhere = 0
+    anywhere = to_card = taking = 0
     for pile in range(WASTE + 1):
         card, parents = cards[pile], matches(tops, classes[pile] + 1) & (1 << WASTE) - 1
         targets = parents | empty | (wanted >> card & 1) << HOME if card != NO_CARD else 0
-        found.targets[pile], found.whole_targets[pile] = targets, targets & parents
-        found.movable[pile] = card != NO_CARD
+        found.targets[pile], found.movable[pile] = targets, card != NO_CARD
+        to_card, taking = to_card | int(targets & parents != 0) << pile, taking | targets & parents
         anywhere |= targets
-    found.empty, found.can_move, found.can_deal = empty, anywhere != 0, can_deal(table)
+    found.empty, found.to_card, found.taking = empty, to_card, taking
+    found.can_move, found.can_deal = anywhere != 0, can_deal(table)
 
 
 @inlined

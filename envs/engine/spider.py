@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solitaire_gym.envs.engine.cards import FACE_DOWN, face_of, rank_of, suit_of
+from solitaire_gym.envs.engine.cards import ACE, FACE_DOWN, RANK_BITS, face_of, rank_of, suit_of
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.jit.intrinsics import bit_length, lowest_bit, scratch
 from solitaire_gym.envs.engine.jit.vectors import below, differences, load, load_from, matches
@@ -51,18 +51,20 @@ def can_deal(table: Table) -> bool:
 @inlined
 def survey(table: Table, found: Record) -> None:
     """A run goes to an empty column, or its part that fits goes onto a top card."""
-    ranks = scratch(CHUNK, np.int8)
     for column in range(COLUMNS):
-        ranks[column] = rank_of(top_card(table, column))
+        found.tops[column] = top_card(table, column)
         found.movable[column] = run_length(table, column)
-    tops, empty, anywhere = load(ranks, 0, CHUNK), empty_piles(table), 0
+    ranks, empty, anywhere = load(found.tops, 0, CHUNK) & RANK_BITS, empty_piles(table), 0
+    to_card = taking = 0
     for column in range(COLUMNS):
-        run, rises = found.movable[column], tops - (ranks[column] + 1)
+        run, rises = found.movable[column], ranks - (rank_of(found.tops[column]) + 1)
         targets = below(rises, run) | empty if run else 0
         found.targets[column] = targets
-        found.whole_targets[column] = matches(rises, run - 1) & targets & ~empty
+        takers = matches(rises, run - 1) & targets & ~empty
+        to_card, taking = to_card | int(takers != 0) << column, taking | takers
         anywhere |= targets
-    found.empty, found.can_move, found.can_deal = empty, anywhere != 0, can_deal(table)
+    found.empty, found.to_card, found.taking = empty, to_card, taking
+    found.can_move, found.can_deal = anywhere != 0, can_deal(table)
 
 
 @compiled
@@ -100,8 +102,9 @@ def _settle(table: Table, column: int) -> None:
     while height(table, column) > 0:
         top = table.start[column + 1] - 1
         card = face_of(table.cards[top])
-        table.cards[top] = card
-        if run_length(table, column) < FULL_RUN:
+        if table.cards[top] != card:  # A needless write would hold up the vectors that follow.
+            table.cards[top] = card
+        if rank_of(card) != ACE or run_length(table, column) < FULL_RUN:
             return
         transfer(table, column, HOME, FULL_RUN)
         table.runs[suit_of(card)] += 1

@@ -11,9 +11,12 @@ SURVEY = np.dtype(
     [
         # By pile.
         ("targets", np.int16, CHUNK),  # The piles, and HOME, that would take some of its cards.
-        ("whole_targets", np.int16, CHUNK),  # The top cards that would take all that can move.
+        ("tops", np.int8, CHUNK),
         ("movable", np.int8, CHUNK),  # The most cards that one move could take.
-        ("empty", np.int64),  # The tableau's empty piles.
+        # Bit sets of piles.
+        ("empty", np.int64),  # In the tableau.
+        ("to_card", np.int64),  # A top card would take all that can move from them.
+        ("taking", np.int64),  # Theirs are those top cards.
         ("can_move", np.bool_),  # Whether any pile has a target.
         ("can_deal", np.bool_),
     ],

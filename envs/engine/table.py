@@ -18,8 +18,8 @@ from solitaire_gym.envs.engine.jit.vectors import (
     chosen,
     load,
     load_from,
-    lowered,
     matches,
+    rearranger,
     store,
     store_from,
 )
@@ -40,6 +40,7 @@ SECOND_HALF = DECK_SIZE - HALF_ROW
 _THREE_ROWS = 3 * DECK_SIZE
 PLACES = np.arange(DECK_SIZE, dtype=np.int8)
 """The index of each card, to be read as vectors."""
+_next_lanes = rearranger([*range(1, CHUNK), 0])
 
 TABLE = np.dtype(
     [
@@ -91,7 +92,7 @@ def top_card(table: Table, pile: int) -> int:
 def heights(table: Table) -> Any:
     """A vector with each pile's height. Only its lanes up to HOME have a meaning."""
     starts = load(table.start, 0, CHUNK)
-    return lowered(starts) - starts
+    return _next_lanes(starts) - starts
 
 
 @inlined

@@ -8,23 +8,31 @@ what can move is written large, and single cards small, or they would drown the 
 import numpy as np
 
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, NO_CARD, rank_of, suit_of
+from solitaire_gym.envs.engine.cards import (
+    DECK_SIZE,
+    FACE_DOWN,
+    RANK_BITS,
+    SUIT_BITS,
+)
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.jit.vectors import (
+    as_bytes,
     as_floats,
     below,
     chosen,
+    differences,
     load,
     load_from,
+    matches,
+    rearranger,
+    store,
     store_from,
 )
 from solitaire_gym.envs.engine.table import (
     CHUNK,
-    HALF_ROW,
     HOME,
     PLACES,
-    SECOND_HALF,
     STOCK,
     WASTE,
     Array,
@@ -33,7 +41,7 @@ from solitaire_gym.envs.engine.table import (
     card_at,
     face_down_count,
     height,
-    top_card,
+    heights,
 )
 from solitaire_gym.envs.engine.variants import SPIDER
 
@@ -69,66 +77,67 @@ _FACT_UNITS = np.ones(CHUNK, np.float32)
 _FACT_UNITS[[HEIGHT, HIDDEN, RUN_LENGTH, *range(TOP_SUIT, PILE_FACTS)]] = UNIT
 _FACT_UNITS[[TOP_RANK, RUN_CAN_MOVE, RUN_CAN_GO_HOME]] = SMALL, UNCOVERING, LARGE
 _CAN_MOVE = int(LARGE / UNCOVERING)
-_ALL_COUNTS = (WASTE + 1) * CHUNK
-_SUIT_BITS = 3 * 16
+_SQUARE = CHUNK * CHUNK
+_by_pile = rearranger([CHUNK * fact + pile for pile in range(WASTE + 1) for fact in range(CHUNK)])
+_CARD_BLOCKS = (*range(0, DECK_SIZE - CHUNK, CHUNK), DECK_SIZE - CHUNK)
 
 
 @compiled
 def write_flat(table: Table, reveal: bool, found: Record, flat: Array) -> None:
     """Write the observation, given the position's survey."""
-    counts = scratch(_ALL_COUNTS, np.int8)
-    movable = _count_facts(table, found, counts)
+    counts = scratch(_SQUARE, np.int8)
+    moves = _count_facts(table, found, counts)
+    for first in _CARD_BLOCKS:
+        cards = load_from(table.cards, first, CHUNK)
+        shown = below(load_from(PLACES, first, CHUNK), table.start[HOME])
+        shown &= below(cards, 2 * FACE_DOWN if reveal else FACE_DOWN)
+        ranks, suits = cards & RANK_BITS, (cards & SUIT_BITS) + 16
+        store_from(flat, CARD_RANKS + first, as_floats(chosen(shown, ranks, 0)) * TINY)
+        store_from(flat, CARD_SUITS + first, as_floats(chosen(shown, suits, 0)) * (TINY / 16))
+    store(counts, 0, _by_pile(load(counts, 0, _SQUARE)))
     for pile in range(WASTE + 1):
         facts = as_floats(load(counts, pile, CHUNK)) * load(_FACT_UNITS, 0, CHUNK)
         store_from(flat, pile * PILE_FACTS, facts)
     flat[STOCK_SIZE] = height(table, STOCK) * SMALL
-    flat[NOTHING_MOVES] = 0 if movable else LARGE
+    flat[NOTHING_MOVES] = 0 if moves else LARGE
     for suit in range(4):
         flat[BUILT + 3 * suit] = table.foundations[suit, 0] * UNIT
         flat[BUILT + 3 * suit + 1] = table.foundations[suit, 1] * UNIT
         flat[BUILT + 3 * suit + 2] = table.runs[suit] * UNIT
-    for half in (0, SECOND_HALF):
-        cards = load_from(table.cards, half, HALF_ROW)
-        shown = below(load_from(PLACES, half, HALF_ROW), table.start[HOME])
-        shown &= -1 if reveal else below(cards, FACE_DOWN)
-        ranks, suits = chosen(shown, cards & 15, 0), chosen(shown, (cards & _SUIT_BITS) + 16, 0)
-        store_from(flat, CARD_RANKS + half, as_floats(ranks) * TINY)
-        store_from(flat, CARD_SUITS + half, as_floats(suits) * (TINY / 16))
 
 
 @inlined
 def _count_facts(table: Table, found: Record, counts: Array) -> bool:
-    """Write each pile's facts in whole _FACT_UNITS. Returns whether any run is marked to move.
+    """Write each fact for all piles, in whole _FACT_UNITS. Returns whether a run is marked to move.
 
     Filling an empty pile counts only as a last resort.
     """
-    to_home = to_card = taking = covering = whole = 0  # Bit sets of piles.
+    covering = seated = 0  # Bit sets of piles, as are most names here.
     for pile in range(WASTE + 1):
-        first, top, run = pile * CHUNK, top_card(table, pile), found.movable[pile]
-        beneath, goes_home = card_at(table, pile, run), found.targets[pile] >> HOME
-        covers, is_whole = beneath >= FACE_DOWN, (beneath == NO_CARD) & (run > 0)
-        counts[first + HEIGHT] = height(table, pile)
-        counts[first + HIDDEN] = face_down_count(table, pile) if table.family == SPIDER else 0
-        counts[first + IS_EMPTY] = (run == 0) & ((pile < table.piles) | (pile == WASTE))
-        counts[first + TOP_RANK] = rank_of(top)
-        counts[first + RUN_LENGTH] = run
-        counts[first + RUN_COVERS_HIDDEN] = covers
-        counts[first + RUN_IS_WHOLE_PILE] = is_whole
-        seated = rules.fits_on(table, top + run - 1, beneath)
-        counts[first + RUN_IS_SEATED] = seated & (run > 0)
-        counts[first + RUN_CAN_GO_HOME] = goes_home
-        counts[first + TOP_SUIT + suit_of(top)] = run > 0
-        to_home |= goes_home
-        to_card |= int(found.whole_targets[pile] != 0) << pile
-        taking |= found.whole_targets[pile]
-        covering |= int(covers) << pile
-        whole |= int(is_whole) << pile
-    held = below(load(found.movable, 0, CHUNK) - 1, DECK_SIZE)
+        run = found.movable[pile]
+        beneath = card_at(table, pile, run)
+        covering |= int(beneath >= FACE_DOWN) << pile
+        seated |= int(rules.fits_on(table, found.tops[pile] + run - 1, beneath)) << pile
+    for pile in range(table.piles if table.family == SPIDER else 0):
+        counts[HIDDEN * CHUNK + pile] = face_down_count(table, pile)
+    tops, runs = load(found.tops, 0, CHUNK), load(found.movable, 0, CHUNK)
+    held = differences(runs, 0)
+    whole, to_card = matches(runs, heights(table)) & held, found.to_card
+    to_home = differences(load(found.targets, 0, CHUNK) & 1 << HOME, 0)
     to_empty = held & ~whole if found.empty else 0
     turning = to_empty & covering
     movable = to_card if to_card | to_home else turning if turning else to_empty
-    for pile in range(WASTE + 1):
-        mark = _CAN_MOVE + ((covering | whole) >> pile & 1)
-        counts[pile * CHUNK + RUN_CAN_MOVE] = mark * (movable >> pile & 1)
-        counts[pile * CHUNK + TAKES_A_RUN] = taking >> pile & 1
+
+    store(counts, HEIGHT, heights(table))
+    store(counts, IS_EMPTY, as_bytes(found.empty | ~held & 1 << WASTE, CHUNK))
+    store(counts, TOP_RANK, tops & RANK_BITS)
+    store(counts, RUN_LENGTH, runs)
+    store(counts, RUN_COVERS_HIDDEN, as_bytes(covering, CHUNK))
+    store(counts, RUN_IS_WHOLE_PILE, as_bytes(whole, CHUNK))
+    store(counts, RUN_IS_SEATED, as_bytes(seated & held, CHUNK))
+    store(counts, RUN_CAN_MOVE, chosen(movable, as_bytes(covering | whole, CHUNK) + _CAN_MOVE, 0))
+    store(counts, RUN_CAN_GO_HOME, as_bytes(to_home, CHUNK))
+    store(counts, TAKES_A_RUN, as_bytes(found.taking, CHUNK))
+    for suit in range(4):
+        store(counts, TOP_SUIT + suit, as_bytes(matches(tops & SUIT_BITS, 16 * suit) & held, CHUNK))
     return bool(movable | to_home)

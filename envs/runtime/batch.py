@@ -13,6 +13,7 @@ from solitaire_gym.envs.engine.sampling import MAX_SEED, streams_from
 from solitaire_gym.envs.engine.table import Array, blank_tables
 from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant
 from solitaire_gym.envs.game import Game
+from solitaire_gym.envs.masks import as_bools
 from solitaire_gym.envs.rewards import REWARDS
 from solitaire_gym.envs.runtime.episodes import (
     EPISODE,
@@ -191,8 +192,7 @@ class Batch:
 
     def masks(self) -> Array:
         self.require_started()
-        masks: Array = self.episodes["mask"][:, : self.action_count].astype(bool)
-        return masks
+        return as_bools(self.episodes["allowed"], self.action_count)
 
     def game(self, index: int) -> Game:
         """A copy of one game, so that playing on it cannot disturb the episode."""
@@ -232,8 +232,8 @@ class Batch:
         if actions.view(np.uint64).max() >= self.action_count:
             raise InputError(f"every action must be from 0 to {self.action_count - 1}")
         if self.options.on_illegal == "raise":
-            allowed = self.episodes["mask"][np.arange(self.size), actions]
-            for game in np.flatnonzero((allowed == 0) & ~self.episodes["reported"]):
+            allowed = self.masks()[np.arange(self.size), actions]
+            for game in np.flatnonzero(~allowed & ~self.episodes["reported"]):
                 raise IllegalMoveError(f"action {actions[game]} is masked in game {game}")
         return actions
 

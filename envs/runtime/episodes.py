@@ -3,20 +3,16 @@
 import numpy as np
 
 from solitaire_gym.envs.actions import (
-    MARIA_DEAL,
-    MASK_ROOM,
     NO_ACTION,
-    SPIDER_DEAL,
     action_of,
     move_of,
-    write_mask,
 )
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import FACE_DOWN
 from solitaire_gym.envs.engine.deals import deal, random_deal_number
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix, pile_share
 from solitaire_gym.envs.engine.jit.compiled import by_item_type, compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import copy_bytes, scratch
+from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.survey import SURVEY
 from solitaire_gym.envs.engine.table import (
@@ -31,7 +27,7 @@ from solitaire_gym.envs.engine.table import (
     card_at,
     height,
 )
-from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.masks import WORDS, allows, bar, find_legal, write_mask
 from solitaire_gym.envs.observations.board import write_board
 from solitaire_gym.envs.observations.flat import write_flat
 from solitaire_gym.envs.rewards import illegal_reward, play_for_reward
@@ -41,6 +37,8 @@ PLAYING, WON, STUCK, REPEATS, NO_PROGRESS, TRUNCATED = range(len(ENDS))
 NO_DEAL = -1
 """In place of the number of a game that began from a position or a PySol deal."""
 NO_MOVE = -1
+_BLOCK = 16
+"""Games that all move before any is read. A processor waits to read what it has just written."""
 
 EPISODE = np.dtype(
     [
@@ -60,7 +58,7 @@ EPISODE = np.dtype(
         ("reveal", np.bool_),
         ("end", np.int8),
         ("reported", np.bool_),  # Whether a step has told of the end.
-        ("mask", np.int8, MASK_ROOM),
+        ("allowed", np.int64, WORDS),
     ],
     align=True,
 )
@@ -121,19 +119,23 @@ def step_games(
     outcomes: Array,
 ) -> None:
     """Step every game. With `autoreset`, one that has ended starts anew instead."""
-    for game in range(len(episodes)):
-        episode = episodes[game]
-        restarts = autoreset and episode.reported
-        if restarts:
-            _begin(episode, starts, -1)
-            reward, illegal = 0.0, False
-        else:
-            reward, illegal = _act(episode, actions[game])
-        _look(episode, histories, game, observations[game], masks[game])
-        _report(episode, reward, illegal, outcomes[game])
-        episode.reported = episode.end != PLAYING and not restarts
-        if restarts:
-            outcomes[game].end = PLAYING
+    for first in range(0, len(episodes), _BLOCK):
+        games = range(first, min(first + _BLOCK, len(episodes)))
+        for game in games:
+            episode, outcome = episodes[game], outcomes[game]
+            restarts = autoreset and episode.reported
+            outcome.reward, outcome.illegal, outcome.end = 0.0, False, restarts
+            if restarts:
+                _begin(episode, starts, -1)
+            else:
+                outcome.reward, outcome.illegal = _act(episode, actions[game])
+        for game in games:
+            episode, outcome = episodes[game], outcomes[game]
+            restarted = outcome.end
+            _look(episode, histories, game, observations[game], masks[game])
+            _report(episode, outcome.reward, outcome.illegal, outcome)
+            outcome.end = PLAYING if restarted else episode.end
+            episode.reported = outcome.end != PLAYING
 
 
 @compiled
@@ -176,7 +178,7 @@ def _act(episode: Record, action: int) -> tuple[float, bool]:
         return 0.0, True
     episode.steps += 1
     episode.idle += 1
-    if not episode.mask[action]:
+    if not allows(episode.allowed, action):
         return illegal_reward(episode.reward), True
     table = episode.table
     move, home = move_of(table, action), height(table, HOME)
@@ -194,7 +196,7 @@ def _is_irreversible(table: Table, move: int) -> bool:
     return bool((move == DEAL) | (source == WASTE) | (card_at(table, source, count) >= FACE_DOWN))
 
 
-@compiled
+@inlined
 def _look(
     episode: Record,
     histories: Array | None,
@@ -208,13 +210,10 @@ def _look(
     """
     table, found = episode.table, scratch(1, SURVEY)[0]
     rules.survey(table, found)
-    write_mask(table, found, episode.mask)
+    find_legal(table, found, episode.allowed)
     all_repeat = False if histories is None else _mask_repeats(episode, histories[game]) == 0
+    write_mask(table, episode.allowed, mask)
     _write_observation(table, episode.reveal, found, observation)
-    if table.family == SPIDER:  # A constant count is copied much faster.
-        copy_bytes(mask, 0, episode.mask, 0, SPIDER_DEAL + 1)
-    else:
-        copy_bytes(mask, 0, episode.mask, 0, MARIA_DEAL + 1)
 
     if rules.is_won(table):
         episode.end = WON
@@ -263,7 +262,8 @@ def _mask_repeats(episode: Record, history: Array) -> int:
                 there += pile_share(trial[0], target, True, 0) - shares[target]
             for past in range(episode.remembered):
                 repeats |= history[past] == there
-        episode.mask[action] = not repeats
+        if repeats:
+            bar(episode.allowed, action)
         allowed += not repeats
     return allowed
 

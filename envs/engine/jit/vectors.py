@@ -6,6 +6,7 @@ with another vector or a number on the right.
 """
 
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -147,15 +148,17 @@ def _total(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), generate
 
 
-def _lowered(_: Any, vector: Any) -> Any:
-    """Each lane takes the value of the next, and the last keeps its own."""
+def rearranger(order: Sequence[int]) -> Any:
+    """An operation that makes a vector of these lanes of another."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lanes = ir.VectorType(cgutils.int32_t, vector.size)
-        order = lanes([*range(1, vector.size), vector.size - 1])
-        return builder.shuffle_vector(args[0], args[0], order)
+    def rearrange(_: Any, vector: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            lanes = ir.VectorType(cgutils.int32_t, len(order))
+            return builder.shuffle_vector(args[0], args[0], lanes(list(order)))
 
-    return vector(vector), generate
+        return Vector(vector.dtype, len(order))(vector), generate
+
+    return intrinsic(rearrange)
 
 
 def _lanes_where(comparison: str) -> Any:
@@ -239,7 +242,6 @@ where_positive = intrinsic(_where_positive)
 total = intrinsic(_total)
 differences, matches, below = (intrinsic(_lanes_where(sign)) for sign in ("!=", "==", "<"))
 """The bit set of the lanes, at most 64, in which integers so compare. `below` ignores signs."""
-lowered = intrinsic(_lowered)
 chosen = intrinsic(_chosen)
 as_bytes = intrinsic(prefer_literal=True)(_as_bytes)
 row_of = intrinsic(_row_of)
