@@ -53,18 +53,17 @@ def wanted_at_home(table: Table) -> int:
 
 
 @inlined
-def survey(table: Table, found: Record) -> None:
+def find_targets(table: Table, found: Record) -> None:
     """A top card goes to an empty pile, onto a card of the next class, or home."""
     cards, classes = found.tops, scratch(CHUNK, np.int8)
     for pile in range(WASTE + 1):
-        cards[pile] = top_card(table, pile)
         classes[pile] = build_class(table, cards[pile])
     tops, empty, wanted = load(classes, 0, CHUNK), empty_piles(table), wanted_at_home(table)
     anywhere = to_card = taking = 0
     for pile in range(WASTE + 1):
         card, parents = cards[pile], matches(tops, classes[pile] + 1) & (1 << WASTE) - 1
         targets = parents | empty | (wanted >> card & 1) << HOME if card != NO_CARD else 0
-        found.targets[pile], found.movable[pile] = targets, card != NO_CARD
+        found.targets[pile] = targets
         to_card, taking = to_card | int(targets & parents != 0) << pile, taking | targets & parents
         anywhere |= targets
     found.empty, found.to_card, found.taking = empty, to_card, taking
@@ -80,7 +79,9 @@ def can_deal(table: Table) -> bool:
 def legal_moves(table: Table, moves: Array) -> int:
     """Write every legal move into `moves` and return their number."""
     found, count = scratch(1, SURVEY)[0], 0
-    survey(table, found)
+    for pile in range(WASTE + 1):
+        found.tops[pile] = top_card(table, pile)
+    find_targets(table, found)
     for source in range(WASTE + 1):
         targets = found.targets[source]
         while targets:

@@ -1,8 +1,19 @@
 """The rules of any variant: each function hands over to the table's family."""
 
 from solitaire_gym.envs.engine import maria, spider
-from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.table import HOME, Array, Record, Table, height
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.moves import DEAL, unpack
+from solitaire_gym.envs.engine.table import (
+    HOME,
+    WASTE,
+    Array,
+    Record,
+    Table,
+    card_at,
+    face_down_count,
+    height,
+    top_card,
+)
 from solitaire_gym.envs.engine.variants import SPIDER
 
 
@@ -14,13 +25,42 @@ def legal_moves(table: Table, moves: Array) -> int:
     return maria.legal_moves(table, moves)
 
 
-@inlined
+@compiled
 def survey(table: Table, found: Record) -> None:
     """Fill in a SURVEY that is zeroed, or was last used for the same family."""
-    if table.family == SPIDER:
-        spider.survey(table, found)
+    for pile in range(WASTE + 1):
+        _survey_pile(table, pile, found)
+    find_targets(table, found)
+
+
+@inlined
+def survey_after(table: Table, move: int, found: Record) -> None:
+    """Bring the piles of a survey up to date with a move. `find_targets` must follow."""
+    source, target, _ = unpack(move)
+    if move == DEAL and table.family == SPIDER:
+        survey(table, found)
     else:
-        maria.survey(table, found)
+        source = min(source, WASTE)  # A deal in the Maria family changes the waste.
+        _survey_pile(table, source, found)
+        _survey_pile(table, source if target == HOME else target, found)
+
+
+@inlined
+def _survey_pile(table: Table, pile: int, found: Record) -> None:
+    top, run = top_card(table, pile), movable_cards(table, pile)
+    beneath = card_at(table, pile, run)
+    found.tops[pile], found.movable[pile], found.beneath[pile] = top, run, beneath
+    found.seated[pile] = fits_on(table, top + run - 1, beneath) & (run > 0)
+    found.hidden[pile] = face_down_count(table, pile) if table.family == SPIDER else 0
+
+
+@inlined
+def find_targets(table: Table, found: Record) -> None:
+    """Complete a survey whose piles are up to date."""
+    if table.family == SPIDER:
+        spider.find_targets(table, found)
+    else:
+        maria.find_targets(table, found)
 
 
 @inlined

@@ -49,11 +49,8 @@ def can_deal(table: Table) -> bool:
 
 
 @inlined
-def survey(table: Table, found: Record) -> None:
+def find_targets(table: Table, found: Record) -> None:
     """A run goes to an empty column, or its part that fits goes onto a top card."""
-    for column in range(COLUMNS):
-        found.tops[column] = top_card(table, column)
-        found.movable[column] = run_length(table, column)
     ranks, empty, anywhere = load(found.tops, 0, CHUNK) & RANK_BITS, empty_piles(table), 0
     to_card = taking = 0
     for column in range(COLUMNS):

@@ -7,7 +7,6 @@ what can move is written large, and single cards small, or they would drown the 
 
 import numpy as np
 
-from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import (
     DECK_SIZE,
     FACE_DOWN,
@@ -38,12 +37,9 @@ from solitaire_gym.envs.engine.table import (
     Array,
     Record,
     Table,
-    card_at,
-    face_down_count,
     height,
     heights,
 )
-from solitaire_gym.envs.engine.variants import SPIDER
 
 (
     HEIGHT,
@@ -112,16 +108,9 @@ def _count_facts(table: Table, found: Record, counts: Array) -> bool:
 
     Filling an empty pile counts only as a last resort.
     """
-    covering = seated = 0  # Bit sets of piles, as are most names here.
-    for pile in range(WASTE + 1):
-        run = found.movable[pile]
-        beneath = card_at(table, pile, run)
-        covering |= int(beneath >= FACE_DOWN) << pile
-        seated |= int(rules.fits_on(table, found.tops[pile] + run - 1, beneath)) << pile
-    for pile in range(table.piles if table.family == SPIDER else 0):
-        counts[HIDDEN * CHUNK + pile] = face_down_count(table, pile)
     tops, runs = load(found.tops, 0, CHUNK), load(found.movable, 0, CHUNK)
-    held = differences(runs, 0)
+    held = differences(runs, 0)  # A bit set of piles, as are the next few.
+    covering = differences(load(found.beneath, 0, CHUNK) & FACE_DOWN, 0)
     whole, to_card = matches(runs, heights(table)) & held, found.to_card
     to_home = differences(load(found.targets, 0, CHUNK) & 1 << HOME, 0)
     to_empty = held & ~whole if found.empty else 0
@@ -129,12 +118,13 @@ def _count_facts(table: Table, found: Record, counts: Array) -> bool:
     movable = to_card if to_card | to_home else turning if turning else to_empty
 
     store(counts, HEIGHT, heights(table))
+    store(counts, HIDDEN, load(found.hidden, 0, CHUNK))
     store(counts, IS_EMPTY, as_bytes(found.empty | ~held & 1 << WASTE, CHUNK))
     store(counts, TOP_RANK, tops & RANK_BITS)
     store(counts, RUN_LENGTH, runs)
     store(counts, RUN_COVERS_HIDDEN, as_bytes(covering, CHUNK))
     store(counts, RUN_IS_WHOLE_PILE, as_bytes(whole, CHUNK))
-    store(counts, RUN_IS_SEATED, as_bytes(seated & held, CHUNK))
+    store(counts, RUN_IS_SEATED, load(found.seated, 0, CHUNK))
     store(counts, RUN_CAN_MOVE, chosen(movable, as_bytes(covering | whole, CHUNK) + _CAN_MOVE, 0))
     store(counts, RUN_CAN_GO_HOME, as_bytes(to_home, CHUNK))
     store(counts, TAKES_A_RUN, as_bytes(found.taking, CHUNK))

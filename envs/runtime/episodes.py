@@ -58,6 +58,7 @@ EPISODE = np.dtype(
         ("reveal", np.bool_),
         ("end", np.int8),
         ("reported", np.bool_),  # Whether a step has told of the end.
+        ("survey", SURVEY),
         ("allowed", np.int64, WORDS),
     ],
     align=True,
@@ -102,6 +103,7 @@ def show_games(
     for game in range(len(episodes)):
         episode = episodes[game]
         episode.end = PLAYING
+        rules.survey(episode.table, episode.survey)
         _look(episode, histories, game, observations[game], masks[game])
         _report(episode, 0.0, False, outcomes[game])
         episode.reported &= episode.end != PLAYING
@@ -165,6 +167,7 @@ def _begin(episode: Record, starts: Array, index: int) -> None:
         start = starts[index if index >= 0 else drawn]
         episode.table = start.table
         episode.deal = start.deal
+    rules.survey(episode.table, episode.survey)
     episode.steps = episode.idle = episode.remembered = 0
     episode.last_move = NO_MOVE
     episode.end = PLAYING
@@ -185,6 +188,7 @@ def _act(episode: Record, action: int) -> tuple[float, bool]:
     episode.last_move = move
     irreversible = _is_irreversible(table, move)
     reward = play_for_reward(table, move, episode.reward)
+    rules.survey_after(table, move, episode.survey)
     if irreversible or height(table, HOME) != home:
         episode.idle = episode.remembered = 0
     return reward, False
@@ -208,8 +212,8 @@ def _look(
 
     Without `histories` no repeat is masked, and Numba need not even compile that part.
     """
-    table, found = episode.table, scratch(1, SURVEY)[0]
-    rules.survey(table, found)
+    table, found = episode.table, episode.survey
+    rules.find_targets(table, found)
     find_legal(table, found, episode.allowed)
     all_repeat = False if histories is None else _mask_repeats(episode, histories[game]) == 0
     write_mask(table, episode.allowed, mask)
