@@ -9,14 +9,15 @@ from solitaire_gym.agents.features.facts import DEALS, FACTS, state_facts
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.offers import checked_masks, offered_moves
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
-from solitaire_gym.agents.features.summary import summarise, summary_scale
+from solitaire_gym.agents.features.summary import summarise_with_keys, summary_scale
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.actions import action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.jit.compiled import compiled
 from solitaire_gym.envs.engine.jit.intrinsics import scratch
-from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES
-from solitaire_gym.envs.engine.table import TABLE, Array
+from solitaire_gym.envs.engine.jit.vectors import load, store
+from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
+from solitaire_gym.envs.engine.table import CHUNK, TABLE, Array
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.observations.board import visible_tables
 
@@ -85,10 +86,11 @@ def _describe(
     tables: Array, masks: Array, summaries: Array, rows: Array, positions: Array, actions: Array
 ) -> int:
     moves, after, count = scratch(MAX_MOVES, np.int16), scratch(1, TABLE), 0
-    memos = scratch(MEMO_SIZE, MEMO)
+    memos, kept = scratch(MEMO_SIZE, MEMO), scratch(CHUNK, np.uint64)
     for position in range(len(tables)):
         table, summary = tables[position], summaries[position]
-        summarise(table, memos, summary)
+        keys = scratch(CHUNK, np.uint64)
+        summarise_with_keys(table, memos, keys, summary)
         for index in range(offered_moves(table, masks[position], True, moves)):
             move, row = moves[index], rows[count]
             positions[count], actions[count] = position, action_of(table, move)
@@ -99,8 +101,10 @@ def _describe(
                 continue
             after[0] = table
             rules.play(after[0], move)
-            summarise(after[0], memos, row)
-            for feature in range(SUMMARY_SIZE):
-                row[feature] -= summary[feature]
+            source, target, _ = unpack(move)
+            store(kept, 0, load(keys, 0, CHUNK))
+            kept[source] = kept[target] = 0
+            summarise_with_keys(after[0], memos, kept, row)
+            store(row, 0, load(row, 0, SUMMARY_SIZE) - load(summary, 0, SUMMARY_SIZE))
             state_facts(table, move, row[SUMMARY_SIZE:])
     return count

@@ -14,6 +14,7 @@ from solitaire_gym.envs.engine.cards import ACE, FACE_DOWN, KING, NO_CARD, rank_
 from solitaire_gym.envs.engine.hashing import pile_fingerprint
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.jit.intrinsics import count_bits, scratch
+from solitaire_gym.envs.engine.jit.vectors import load, store
 from solitaire_gym.envs.engine.spider import COLUMNS, FULL_RUN, fits_on
 from solitaire_gym.envs.engine.table import HOME, STOCK, Array, Record, Table, height, top_card
 
@@ -71,6 +72,8 @@ HEADS, TAILS, CARDS, LOOSE, FREE, SEQUENCE_LOOSE, SEQUENCE_FREE = range(0, 7 * D
 TOP_HEADS, TOP_TAILS, TOP_CARDS = range(7 * DEPTHS, 7 * DEPTHS + 3)
 TOP_HISTOGRAM, SEEN_HISTOGRAM, SETS = range(TOP_CARDS + 1, TOP_CARDS + 4)
 
+_UNIONS = 32
+"""A vector of so many covers the bit sets."""
 _ONE_OF_EACH = 0x1111_1111_1111_1111
 _COLUMN = np.dtype(
     [
@@ -96,22 +99,29 @@ MEMO = np.dtype(
 
 
 @compiled
-def describe(table: Table, memos: Array, counts: Array) -> None:
-    """Add the features to zeroed counts. A card just turned up may be unknown (NO_CARD)."""
+def describe(table: Table, memos: Array, keys: Array, counts: Array) -> None:
+    """Add the features to zeroed counts. A card just turned up may be unknown (NO_CARD).
+
+    `keys` holds each column's fingerprint, or 0 for one that is yet to be worked out.
+    """
     sets, columns = scratch(SETS, np.int64), scratch(COLUMNS, _COLUMN)
-    empty = 0
+    total, union = load(counts, 0, SUMMARY_SIZE), load(sets, 0, _UNIONS)
+    empty = tops = seen = 0
     for column in range(COLUMNS):
         if height(table, column) == 0:
             empty += 1
         else:
-            memo = _recall(table, column, memos)
+            keys[column] = keys[column] or pile_fingerprint(table, column, 0)
+            memo = memos[keys[column] % np.uint64(MEMO_SIZE)]
+            if memo.key != keys[column]:
+                _memorise(table, column, keys[column], memos)
             columns[column] = memo.column
-            for feature in range(SUMMARY_SIZE):
-                counts[feature] += memo.counts[feature]
-            for index in range(TOP_HISTOGRAM):
-                sets[index] |= memo.sets[index]
-            sets[TOP_HISTOGRAM] += memo.sets[TOP_HISTOGRAM]
-            sets[SEEN_HISTOGRAM] += memo.sets[SEEN_HISTOGRAM]
+            total += load(memo.counts, 0, SUMMARY_SIZE)
+            union |= load(memo.sets, 0, _UNIONS)
+            tops, seen = tops + memo.sets[TOP_HISTOGRAM], seen + memo.sets[SEEN_HISTOGRAM]
+    store(counts, 0, total)
+    store(sets, 0, union)
+    sets[TOP_HISTOGRAM], sets[SEEN_HISTOGRAM] = tops, seen
     counts[DEALS_LEFT + min(height(table, STOCK) // COLUMNS, 5)] = 1
     counts[NONE_HIDDEN] = counts[HIDDEN] == 0
     removed = height(table, HOME) // FULL_RUN
@@ -135,15 +145,12 @@ def _one(rank: int) -> int:
     return 1 << 4 * rank
 
 
-@inlined
-def _recall(table: Table, pile: int, memos: Array) -> Record:
-    key = pile_fingerprint(table, pile, 0)
+@compiled
+def _memorise(table: Table, pile: int, key: np.uint64, memos: Array) -> None:
+    memos[key % np.uint64(MEMO_SIZE)] = scratch(1, MEMO)[0]
     memo = memos[key % np.uint64(MEMO_SIZE)]
-    if memo.key != key:
-        memos[key % np.uint64(MEMO_SIZE)] = scratch(1, MEMO)[0]
-        memo.key = key
-        _describe_column(table, pile, memo.column, memo.sets, memo.counts)
-    return memo
+    memo.key = key
+    _describe_column(table, pile, memo.column, memo.sets, memo.counts)
 
 
 @inlined

@@ -4,25 +4,31 @@ import numpy as np
 
 from solitaire_gym.agents.features import maria, spider
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
-from solitaire_gym.envs.engine.jit.compiled import compiled
+from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.jit.intrinsics import scratch
-from solitaire_gym.envs.engine.table import Array, Table
+from solitaire_gym.envs.engine.jit.vectors import as_floats, load, store
+from solitaire_gym.envs.engine.table import CHUNK, Array, Table
 from solitaire_gym.envs.engine.variants import SPIDER, Variant
 
 _SPIDER_UNIT, _MARIA_UNIT = spider.LAYOUT.unit, maria.LAYOUT.unit
 
 
-@compiled
+@inlined
 def summarise(table: Table, memos: Array, summary: Array) -> None:
     """Write the features of the visible position. `memos` is a cache of MEMO_SIZE MEMOs."""
+    summarise_with_keys(table, memos, scratch(CHUNK, np.uint64), summary)
+
+
+@compiled
+def summarise_with_keys(table: Table, memos: Array, keys: Array, summary: Array) -> None:
+    """`keys` spares work on the piles that an earlier call saw. Set those that changed to 0."""
     counts = scratch(SUMMARY_SIZE, np.int16)
     if table.family == SPIDER:
-        spider.describe(table, memos, counts)
+        spider.describe(table, memos, keys, counts)
     else:
         maria.describe(table, counts)
     unit = _SPIDER_UNIT if table.family == SPIDER else _MARIA_UNIT
-    for index in range(SUMMARY_SIZE):
-        summary[index] = np.float32(counts[index]) * unit[index]
+    store(summary, 0, as_floats(load(counts, 0, SUMMARY_SIZE)) * load(unit, 0, SUMMARY_SIZE))
 
 
 def summary_scale(variant: Variant) -> Array:

@@ -29,7 +29,8 @@ class _ChoicesBuffer(BufferWithOwnObservations):
 
     def __init__(self, model: MaskablePPO) -> None:
         self._policy: Any = model.policy
-        self._steps: list[Choices] = []
+        # Replaced one at a time, so that each takes over the memory of an old one.
+        self._steps: dict[int, Choices] = {}
         super().__init__(
             model.n_steps,
             Box(0, 0, (0,)),
@@ -40,12 +41,8 @@ class _ChoicesBuffer(BufferWithOwnObservations):
             n_envs=model.n_envs,
         )
 
-    def reset(self) -> None:
-        self._steps.clear()
-        super().reset()
-
     def add(self, *args: Any, **kwargs: Any) -> None:
-        self._steps.append(self._policy.last_choices)
+        self._steps[self.pos] = self._policy.last_choices
         super().add(*args, **kwargs)
 
     def observations_of(self, step: int, games: slice) -> Choices:

@@ -1,8 +1,8 @@
 """Vectors of a constant size that live in registers. They work only inside compiled code.
 
 Numba's loops keep a running sum in memory, and are vectorised only when LLVM sees fit. A `Vector`
-is always vector instructions, of whatever width the processor has. It takes `+`, `-`, `*` and `&`,
-with another vector or a number on the right.
+is always vector instructions, of whatever width the processor has. It takes `+`, `-`, `*`, `&` and
+`|`, with another vector or a number on the right.
 """
 
 import operator
@@ -62,10 +62,9 @@ def _define(operation: Any, instruction: str) -> None:
     lower_builtin(operation, Vector, types.Any)(generate)
 
 
-for _name in ("add", "sub", "mul"):
+for _name in ("add", "sub", "mul", "and_", "or_"):
     _define(getattr(operator, _name), _name)
-    _define(getattr(operator, f"i{_name}"), _name)
-_define(operator.and_, "and_")
+    _define(getattr(operator, f"i{_name.rstrip('_')}"), _name)
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any, vector: Vector) -> Any:
