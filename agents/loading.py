@@ -6,7 +6,7 @@ import pkgutil
 from pathlib import Path
 
 from solitaire_gym.agents.plugins import import_object
-from solitaire_gym.agents.protocol import Agent
+from solitaire_gym.agents.protocol import Agent, is_agent
 from solitaire_gym.agents.registry import AGENT_FOR_ALGORITHM, AGENTS, BuiltIn, built_in
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
@@ -98,9 +98,9 @@ def _make(
 def _own_agent(spec: str, variant: Variant) -> Agent:
     """`module:name` is an agent, or a class or function that makes one from the variant's name."""
     found = import_object(spec)
-    if callable(found) and (isinstance(found, type) or not isinstance(found, Agent)):
+    if callable(found) and (isinstance(found, type) or not is_agent(found)):
         takes_variant = bool(inspect.signature(found).parameters)
         found = found(variant.name) if takes_variant else found()
-    if not isinstance(found, Agent):
+    if not is_agent(found):
         raise InputError(f"{spec} is not an agent: it has no act(observation, mask) method")
     return found

@@ -1,10 +1,11 @@
 """What an agent is."""
 
-from typing import Protocol, runtime_checkable
+import inspect
+from typing import Any, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 
-from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.game import Game
 
@@ -13,8 +14,9 @@ from solitaire_gym.envs.game import Game
 class Agent(Protocol):
     """A fair agent: it gets observations and masks, and nothing else.
 
-    Two more members are optional. `observation` is "flat" (if absent) or "board".
-    `reset(seed)` is called before each game.
+    Three more members are optional. `observation` is "flat" (if absent) or "board".
+    `reset(seed)` is called before each game. `act_batch(observations, masks)` gives an action for
+    each row, and takes the place of `act`; `reset` is then called before each batch of games.
     """
 
     def act(self, observation: Array, mask: Array) -> int:
@@ -36,6 +38,36 @@ def refuse_batch(observation: Array, mask: Array) -> None:
             raise InputError(
                 f"this agent takes one observation at a time, not a batch of {len(array)}"
             )
+
+
+def is_agent(thing: object) -> TypeGuard[Agent]:
+    """Whether it has `act` or `act_batch`."""
+    return isinstance(thing, Agent) or acts_in_batches(thing)
+
+
+def acts_in_batches(agent: object) -> bool:
+    """A wrapper that merely passes on `act_batch` by `__getattr__` means its own `act` to play."""
+    return inspect.getattr_static(agent, "act_batch", None) is not None
+
+
+def one_action(agent: Agent, observation: Array, mask: Array) -> int:
+    """What an agent does in one position, whichever of the two methods it has."""
+    if isinstance(agent, Agent):
+        return agent.act(observation, mask)
+    return batch_actions(agent, observation[None], mask[None]).item()
+
+
+def batch_actions(agent: Any, observations: Array, masks: Array) -> Array:
+    """Raises `InputError` unless `act_batch` gives one action of the space for each row."""
+    given = agent.act_batch(observations, masks)
+    actions = np.asarray(given.tolist() if hasattr(given, "tolist") else given)
+    is_whole = actions.shape == (len(masks),) and actions.dtype.kind in "iu"
+    if not is_whole or actions.min() < 0 or actions.max() >= masks.shape[1]:
+        raise InputError(
+            f"act_batch must give {len(masks)} whole numbers from 0 to {masks.shape[1] - 1}, "
+            f"not {quote(given)}"
+        )
+    return actions
 
 
 def observation_of(agent: Agent) -> str:

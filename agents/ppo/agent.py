@@ -49,21 +49,24 @@ class TorchAgent:
 
     def act(self, observation: Array, mask: Array) -> int:
         """The likeliest action. Raises `InputError` unless given one position of its variant."""
-        import torch
-
         if (shapes := (np.shape(observation), np.shape(mask))) != self._shapes:
             raise InputError(
                 f"this agent takes one {self.observation!r} observation and one mask, "
                 f"of shapes {self._shapes}, not {shapes}"
             )
-        if not np.any(mask):
+        return int(self.act_batch(np.array([observation]), np.array([mask]))[0])
+
+    def act_batch(self, observations: Array, masks: Array) -> Array:
+        """The likeliest action in each position."""
+        import torch
+
+        if not np.any(masks, axis=1).all():
             raise InputError("the mask allows no action: the game is over")
-        observations, masks = torch.tensor(np.array([observation])), np.array([mask])
         threads = torch.get_num_threads()
-        torch.set_num_threads(1)  # On one position, more only wait for each other.
+        torch.set_num_threads(1)  # On so little work, more only wait for each other.
         try:
             with torch.inference_mode():
-                actions, _, _ = self._policy(observations, True, masks)
+                actions: Array = self._policy(torch.tensor(observations), True, masks)[0].numpy()
         finally:
             torch.set_num_threads(threads)
-        return int(actions[0])
+        return actions

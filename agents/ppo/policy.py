@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from solitaire_gym.agents.features.choices import MOVE_SIZE, Choices, describe_choices
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, perceptron
+from solitaire_gym.agents.ppo.sparse import SparseChoices, first_layer, without_zeros
 from solitaire_gym.envs.actions import action_count
 from solitaire_gym.envs.engine.table import Array
 
@@ -61,13 +62,19 @@ class MoveScorerPolicy(ScoringPolicy):
 
     def describe(self, boards: Array, masks: Array) -> Choices:
         """What `judge` takes."""
-        return describe_choices(self._variant, boards, masks)
+        choices = describe_choices(self._variant, boards, masks)
+        return without_zeros(choices) if self.move.weight.is_cpu else choices
 
     def judge(self, choices: Choices) -> Judgement:
         """Score the moves, and value the positions."""
-        summaries, moves = self._tensor(choices.summaries), self._tensor(choices.moves)
-        hidden = self.context(summaries).index_select(0, self._tensor(choices.positions))
-        scores = self.scorer(hidden.addmm_(moves, self.move.weight.T))[:, 0]
+        summaries = self._tensor(choices.summaries)
+        context = self.context(summaries)
+        if isinstance(choices, SparseChoices):
+            hidden = first_layer(choices, self.move.weight, context)
+        else:
+            hidden = context.index_select(0, self._tensor(choices.positions))
+            hidden.addmm_(self._tensor(choices.moves), self.move.weight.T)
+        scores = self.scorer(hidden)[:, 0]
         return Judgement.of(choices, scores, self.critic(summaries)[:, 0])
 
     def predict_values(self, obs: Any) -> Tensor:

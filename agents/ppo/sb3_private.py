@@ -69,6 +69,22 @@ class BufferWithOwnObservations(MaskableRolloutBuffer):
             yield MaskableRolloutBufferSamples(seen, *rest)
 
 
+def spare_loops_over_games(model: MaskablePPO) -> None:
+    """Keep Stable-Baselines3 from going through each step's masks and infos one game at a time.
+
+    The policy then gets its masks with an extra first axis.
+    """
+    env: Any = model.env
+    note_infos, masks = model._update_info_buffer, env.action_masks
+
+    def note_ended(infos: list[dict[str, Any]], dones: Any) -> None:
+        ended = np.flatnonzero(dones)
+        note_infos([infos[game] for game in ended], dones[ended])
+
+    vars(model)["_update_info_buffer"] = note_ended
+    env.env_method = lambda _: [masks()]
+
+
 def learn_one_rollout(
     model: MaskablePPO, learning_rate: float, entropy_weight: float
 ) -> tuple[list[bool], dict[str, float]]:

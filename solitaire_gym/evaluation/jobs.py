@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_gym.agents.loading import make_agent, trained_agent
-from solitaire_gym.agents.protocol import Agent, sees_all
+from solitaire_gym.agents.protocol import Agent, is_agent, sees_all
 from solitaire_gym.agents.solver.agent import SolverAgent
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.solver.search import solve
@@ -26,7 +26,10 @@ from solitaire_gym.envs.data.records import GameRecord, make_record, replay
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.game import Game
-from solitaire_gym.evaluation.games import Player
+from solitaire_gym.evaluation.games import Outcome, Player
+
+BATCH_GAMES = 256
+"""The same for any number of workers, so that the games do not depend on it."""
 
 
 class AgentError(InputError):
@@ -35,7 +38,7 @@ class AgentError(InputError):
 
 @dataclass(frozen=True)
 class PlayJob:
-    """An agent plays a deal."""
+    """An agent plays deals."""
 
     variant: Variant
     name: str
@@ -61,28 +64,43 @@ class PlayJob:
         self, deals: Sequence[Deal], workers: Workers = in_this_process
     ) -> Iterator[GameRecord]:
         """One record for each deal, in order. Any failure raises `AgentError` with its deal."""
-        records = workers(self, deals)
-        for number, deal in enumerate(deals, 1):
+        self.load()
+        size = BATCH_GAMES if self._player.plays_together else 1
+        firsts = range(0, len(deals), size)
+        records = workers(self, (_some(deals, first, size) for first in firsts))
+        for first in firsts:
             try:
-                yield next(records)
+                yield from next(records)
             except (AgentError, WorkerError) as error:
-                place = f"position {number}" if _deal_id(deal) is None else f"deal {deal}"
-                # A worker that dies takes the games of the others with it.
-                place += " or a later one" if isinstance(error, WorkerError) else ""
+                deal = deals[first]
+                place = f"position {first + 1}" if _deal_id(deal) is None else f"deal {deal}"
+                # A batch fails as a whole, and a worker that dies takes the others' games with it.
+                if isinstance(error, WorkerError) or min(size, len(deals) - first) > 1:
+                    place += " or a later one"
                 raise AgentError(
                     f"the agent {self.name} failed on {place}: {error}"
                 ) from error.__cause__
 
-    def __call__(self, deal: Deal) -> GameRecord:
-        start = Game(start_table(self.variant, deal))
+    def __call__(self, deals: Sequence[Deal]) -> list[GameRecord]:
+        """Play one deal, or several side by side. They share the time by their steps."""
+        starts = [Game(start_table(self.variant, deal)) for deal in deals]
         with _running_agent():
             player, started = self._player, time.perf_counter()
-            outcome = player.play(start, _agent_seed(self.seed, start))
-        seconds = time.perf_counter() - started
+            seed = _agent_seed(self.seed, starts[0])
+            if player.plays_together:
+                outcomes = player.play_together(deals, seed)
+            else:
+                outcomes = [player.play(starts[0], seed)]
+        steps = [len(outcome.moves) + outcome.illegal_actions + 1 for outcome in outcomes]
+        per_step = (time.perf_counter() - started) / sum(steps)
+        return list(map(self._record, deals, starts, outcomes, (per_step * each for each in steps)))
+
+    def _record(self, deal: Deal, start: Game, outcome: Outcome, seconds: float) -> GameRecord:
         record = make_record(start, _deal_id(deal), self.name, outcome.moves, outcome.won, seconds)
-        record |= {"end": outcome.end, "score": outcome.score} | _how_far(player.env.game)
+        record |= {"end": outcome.end, "score": outcome.score} | _how_far(outcome.last)
         record |= {"illegal_actions": outcome.illegal_actions}
-        if isinstance(player.agent, SolverAgent) and (solution := player.agent.solution):
+        agent = self._player.agent
+        if isinstance(agent, SolverAgent) and (solution := agent.solution):
             record |= {"verdict": solution.verdict, "nodes": solution.nodes}
         return record
 
@@ -93,7 +111,7 @@ class PlayJob:
     def _player(self) -> Player:
         if isinstance(self.source, Weights):
             agent = trained_agent(self.source, self.planner_nodes)
-        elif isinstance(self.source, Agent):
+        elif is_agent(self.source):
             agent = self.source
         else:
             agent = make_agent(self.source, self.variant, self.limits, self.planner_nodes)
@@ -133,6 +151,10 @@ def _running_agent() -> Iterator[None]:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}"
         raise AgentError(f"{what} ({where})") from error
+
+
+def _some(deals: Sequence[Deal], first: int, count: int) -> list[Deal]:
+    return [deals[index] for index in range(first, min(first + count, len(deals)))]
 
 
 def _deal_id(deal: Deal) -> int | str | None:

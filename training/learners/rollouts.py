@@ -8,7 +8,7 @@ from sb3_contrib import MaskablePPO
 from solitaire_gym.agents.features.choices import Choices
 from solitaire_gym.agents.ppo.cards.policy import CardScorerPolicy
 from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
-from solitaire_gym.agents.ppo.sb3_private import BufferWithOwnObservations
+from solitaire_gym.agents.ppo.sb3_private import BufferWithOwnObservations, spare_loops_over_games
 
 MAX_STEPS = 2**15
 """A step takes some 10 KB here, so longer rollouts are left to the stock buffer."""
@@ -22,6 +22,7 @@ def keep_choices(model: MaskablePPO) -> None:
     is_ours = type(policy) in (MoveScorerPolicy, CardScorerPolicy)
     if is_ours and _FEWEST_GAMES <= games <= MAX_STEPS / model.n_steps:
         model.rollout_buffer = _ChoicesBuffer(model)
+        spare_loops_over_games(model)
 
 
 class _ChoicesBuffer(BufferWithOwnObservations):
