@@ -9,7 +9,7 @@ from solitaire_gym.agents.plugins import import_object
 from solitaire_gym.agents.protocol import Agent, is_agent
 from solitaire_gym.agents.registry import AGENT_FOR_ALGORITHM, AGENTS, BuiltIn, built_in
 from solitaire_gym.agents.solver.limits import Limits
-from solitaire_gym.agents.weights import Weights
+from solitaire_gym.agents.weights import Weights, is_shipped_name
 from solitaire_gym.common.errors import InputError, quote, unknown
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.envs.engine.variants import Variant, find_variant
@@ -19,7 +19,8 @@ def load_agent(agent: PathLike, variant: str, *, planner_nodes: int | None = Non
     """Load a fair agent.
 
     Args:
-        agent: A built-in agent's name, a run folder, a weights file or `module:name`.
+        agent: A built-in agent's name, a run folder, a weights file, `shipped:NAME` or
+            `module:name`.
         variant: The game that it will play.
         planner_nodes: A planner's budget for each search, in place of its default.
 
@@ -45,7 +46,7 @@ def make_agent(
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"an agent needs an act(observation, mask) method, and {spec!r} has none")
     if names_weights(spec):
-        return trained_agent(Weights.load(spec).require(variant), planner_nodes)
+        return trained_agent(Weights.find(spec).require(variant), planner_nodes)
     if ":" in str(spec):
         return _own_agent(str(spec), variant)
     raise InputError(
@@ -54,9 +55,11 @@ def make_agent(
 
 
 def names_weights(spec: PathLike) -> bool:
-    """Whether an agent is given as a run folder or a weights file."""
+    """Whether an agent is given as a run folder, a weights file or `shipped:NAME`."""
     if built_in(spec):
         return False
+    if is_shipped_name(spec):
+        return True
     return isinstance(spec, Path) or os.path.exists(os.path.expanduser(spec))  # noqa: PTH110, PTH111
 
 

@@ -45,7 +45,7 @@ AGENTS = {
     for row in (
         BuiltIn("random", "Random", "baselines.random:RandomAgent"),
         BuiltIn("greedy", "Greedy", "baselines.greedy:GreedyAgent"),
-        BuiltIn("ppo", "PPO", "ppo.agent:ppo_agent", weights=("imitate-{}", "{}")),
+        BuiltIn("ppo", "PPO", "ppo.agent:ppo_agent", weights=("ppo-{}",)),
         BuiltIn(
             "planner",
             "Planner",

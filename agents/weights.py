@@ -93,9 +93,9 @@ class Weights:
     @classmethod
     def find(cls, source: PathLike) -> "Weights":
         """A run folder, a weights file, or `shipped:NAME` for the run of a shipped config."""
-        if not (isinstance(source, str) and source.lower().startswith("shipped:")):
+        if not is_shipped_name(source):
             return cls.load(source)
-        name = source.partition(":")[2].strip().lower()
+        name = str(source).partition(":")[2].strip().lower()
         if name not in _shipped_names():
             raise unknown("shipped weights", name, _shipped_names())
         return cls.load(SHIPPED / f"{name}.safetensors")
@@ -147,6 +147,10 @@ def fitting(source: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{source} does not fit this network: {error}") from None
+
+
+def is_shipped_name(source: object) -> bool:
+    return isinstance(source, str) and source.lower().startswith("shipped:")
 
 
 def _shipped_names() -> list[str]:

@@ -99,14 +99,14 @@ def profile() -> None:
     with cProfile.Profile() as profiler:
         for _ in range(15):
             learner.learn(0.5)
-    spent = dict.fromkeys(("learn", "step_wait", "describe_choices", "_judge", "backward"), 0.0)
+    spent = dict.fromkeys(("learn", "step_wait", "describe", "judge", "backward"), 0.0)
     for (*_, name), (*_, cumulative, _) in pstats.Stats(profiler).stats.items():
         if name in spent:
             spent[name] = max(spent[name], cumulative)
     parts = {
         "stepping the games": spent["step_wait"],
-        "describing the moves": spent["describe_choices"],
-        "networks, forward": spent["_judge"],
+        "describing the moves": spent["describe"],
+        "networks, forward": spent["judge"],
         "networks, backward": spent["backward"],
     }
     parts["the rest: buffer, loss, optimiser"] = spent["learn"] - sum(parts.values())

@@ -1,4 +1,4 @@
-"""The envs' speed beside OpenSpiel's Klondike and CartPole. It needs `pip install open_spiel`.
+"""The envs' speed beside other libraries' games. It needs `pip install open_spiel pgx`.
 
 Each env first plays random legal actions, which are recorded. The timed passes replay them, so
 choosing an action is counted for nobody. A figure is the best of several passes, taken in turns.
@@ -49,6 +49,32 @@ def klondike(steps: int = 10_000) -> Pass:
                     state.legal_actions()
                 state.apply_action(action)
         return moves / (time.perf_counter() - started)
+
+    return run
+
+
+def pgx_2048(games: int = 1024, steps: int = 300) -> Pass:
+    """Another game, as the fastest batched peer: jitted, with resets, and called step by step."""
+    import jax
+    import pgx
+    from pgx.experimental import auto_reset
+
+    env = pgx.make("2048")
+    step, chance = jax.jit(jax.vmap(auto_reset(env.step, env.init))), np.random.default_rng(0)
+    first_keys, *keys = jax.random.split(jax.random.key(0), (steps + 1, games))
+    state = first = jax.jit(jax.vmap(env.init))(first_keys)
+    actions = []
+    for key in keys:
+        masks = np.array(state.legal_action_mask, np.int8)
+        actions.append(jax.numpy.asarray(random_actions(masks, chance)))
+        state = step(state, actions[-1], key)
+
+    def run() -> float:
+        state, started = first, time.perf_counter()
+        for action, key in zip(actions, keys, strict=True):
+            state = step(state, action, key)
+        jax.block_until_ready(state)
+        return games * steps / (time.perf_counter() - started)
 
     return run
 
@@ -140,6 +166,7 @@ def seconds(*command: str, **environment: str) -> float:
 
 def main() -> None:
     passes = {"OpenSpiel Klondike": klondike(), "CartPole-v1": single("CartPole-v1")}
+    passes["Pgx's 2048, 1,024 games, on all cores that it takes"] = pgx_2048()
     for name in IDS:
         passes |= {
             f"{name}, gym.make": single(name),

@@ -11,6 +11,7 @@ from solitaire_gym.envs.engine.variants import VARIANTS as _VARIANTS
 if TYPE_CHECKING:
     from solitaire_gym.agents.hints import auto_complete, hint
     from solitaire_gym.agents.loading import load_agent
+    from solitaire_gym.agents.ppo.cards.policy import CardScorerPolicy
     from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
     from solitaire_gym.agents.protocol import Agent
     from solitaire_gym.agents.solver.search import solve
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent",
+    "CardScorerPolicy",
     "Game",
     "IllegalMoveError",
     "InputError",
@@ -59,6 +61,7 @@ __all__ = [
 # Each name loads on first use, so that importing the package loads neither Numba nor torch.
 _HOMES = {
     "Agent": "agents.protocol",
+    "CardScorerPolicy": "agents.ppo.cards.policy",
     "Game": "envs.game",
     "MaskInObservation": "envs.wrappers",
     "Move": "envs.engine.moves",

@@ -53,7 +53,7 @@ def evaluate(
     Args:
         variant: The game, such as `"spider2"`.
         agents: One agent or a list of them: a built-in name, a run folder, a weights file,
-            `module:name` or an `Agent`. A mapping gives them labels.
+            `shipped:NAME`, `module:name` or an `Agent`. A mapping gives them labels.
         deals: A set of deals, such as `"test:1000"`, a file, or a list of numbers or positions.
         records: A JSON Lines file to write each game to.
         seconds: The solver's time for a deal; ten if `max_nodes` is not given either.
@@ -173,7 +173,7 @@ def _labelled(agents: Agents) -> dict[str, AgentLike]:
 
 def _portable(agent: AgentLike, variant: Variant) -> AgentLike | Weights:
     if isinstance(agent, str | os.PathLike) and names_weights(agent):
-        return Weights.load(agent).require(variant)
+        return Weights.find(agent).require(variant)
     return agent
 
 

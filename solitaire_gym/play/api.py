@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from solitaire_gym.agents.hints import auto_complete, hint
 from solitaire_gym.agents.loading import make_agent
-from solitaire_gym.agents.ppo.agent import MoveScorerAgent
+from solitaire_gym.agents.ppo.scoring_agent import ScoringAgent
 from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.common.errors import InputError, unknown
@@ -157,7 +157,7 @@ def hand_over(request: AgentRequest) -> dict[str, Any]:
     player, outputs = Player(agent, game.variant), list[dict[str, Any]]()
 
     def note_policy_output(observation: Array, mask: Array) -> None:
-        if isinstance(agent, MoveScorerAgent):
+        if isinstance(agent, ScoringAgent):
             output, moves = agent.policy_output(observation, mask), legal_actions(player.env.game)
             likeliest = list(output.probabilities.items())[:_TOP_MOVES]
             odds = [[str(moves[action]), probability] for action, probability in likeliest]

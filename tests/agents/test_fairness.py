@@ -5,6 +5,7 @@ The games go through `evaluate`, so that all the ways from the cards to the agen
 
 import runpy
 import zlib
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ import pytest
 from solitaire_gym import Game, hint
 from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.envs.engine.variants import VARIANTS
-from solitaire_gym.envs.single import SolitaireEnv
+from solitaire_gym.envs.runtime.batch import Batch
 from tests.agents.helpers import records_of, winnable_deal
 from tests.helpers import NAMES, ROOT, after_random_moves, reshuffled
 
@@ -33,6 +34,20 @@ class Spy:
     def act(self, observation, mask):
         self.state = zlib.crc32(observation.tobytes() + mask.tobytes(), self.state)
         return int(np.random.default_rng(self.state).choice(np.flatnonzero(mask)))
+
+
+class BatchSpy:
+    """The same, for games that are played side by side. Each row alone decides its move."""
+
+    def __init__(self, observation):
+        self.observation = observation
+
+    def act_batch(self, observations, masks):
+        actions = []
+        for observation, mask in zip(observations, masks, strict=True):
+            allowed = np.flatnonzero(mask)
+            actions.append(allowed[zlib.crc32(observation.tobytes()) % len(allowed)])
+        return actions
 
 
 def twin(start, moves):
@@ -70,10 +85,13 @@ def test_just_the_agents_listed_as_fair_ignore_unseen_cards(row, tmp_path):
         assert ignores_unseen_cards(tmp_path, variant, row.name, **settings) == row.fair, variant
 
 
+@pytest.mark.parametrize("spy", [Spy, BatchSpy])
 @pytest.mark.parametrize("observation", ["flat", "board"])
 @pytest.mark.parametrize("variant", VARIANTS, ids=NAMES)
-def test_nothing_that_an_agent_is_given_depends_on_an_unseen_card(variant, observation, tmp_path):
-    assert ignores_unseen_cards(tmp_path, variant, Spy(observation))
+def test_nothing_that_an_agent_is_given_depends_on_an_unseen_card(
+    variant, observation, spy, tmp_path
+):
+    assert ignores_unseen_cards(tmp_path, variant, spy(observation))
 
 
 @pytest.mark.slow
@@ -82,15 +100,16 @@ def test_the_search_over_sampled_states_ignores_unseen_cards(tmp_path):
     assert ignores_unseen_cards(tmp_path, VARIANTS[1], agent)
 
 
+@pytest.mark.parametrize("spy", [Spy, BatchSpy])
 @pytest.mark.parametrize("observation", ["flat", "board"])
-def test_a_leak_would_be_caught(observation, tmp_path, monkeypatch):
-    honest = SolitaireEnv.__init__
+def test_a_leak_would_be_caught(observation, spy, tmp_path, monkeypatch):
+    honest = Batch.__init__
 
-    def leaking(env, *arguments, **options):
-        honest(env, *arguments, **options | {"reveal": True})
+    def leaking(batch, options, *arguments):
+        honest(batch, replace(options, reveal=True), *arguments)
 
-    monkeypatch.setattr(SolitaireEnv, "__init__", leaking)
-    assert not ignores_unseen_cards(tmp_path, VARIANTS[0], Spy(observation))
+    monkeypatch.setattr(Batch, "__init__", leaking)
+    assert not ignores_unseen_cards(tmp_path, VARIANTS[0], spy(observation))
 
 
 @pytest.mark.parametrize("variant", NAMES)

@@ -81,7 +81,8 @@ def test_a_solver_journal_resumes(tmp_path):
 
 
 def test_an_evaluation_gives_the_released_records(tmp_path):
-    solitaire_gym.evaluate("maria", ["greedy", "ppo"], "0-1", records=tmp_path / "now.jsonl")
+    agents = {"greedy": "greedy", "ppo": "shipped:maria"}  # What `ppo` named in that release.
+    solitaire_gym.evaluate("maria", agents, "0-1", records=tmp_path / "now.jsonl")
     released = json_lines(FIXTURES / "evaluation.jsonl")
     for then, now in zip(released, json_lines(tmp_path / "now.jsonl"), strict=True):
         assert_keeps(then | {"seconds": now["seconds"]}, now)

@@ -6,6 +6,7 @@ from stable_baselines3.common.torch_layers import NatureCNN
 from stable_baselines3.common.vec_env import VecNormalize
 
 from solitaire_gym import InputError, MoveScorerPolicy, SolitaireVecEnv, load_agent
+from solitaire_gym.agents.features.choices import describe_choices
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.learners.ppo import build_model
@@ -72,6 +73,30 @@ def test_policy_keywords_are_honoured_and_outlast_saving(tmp_path):
         )
         assert kinds_in(policy) & {torch.nn.Tanh, torch.nn.ReLU} == {torch.nn.Tanh}
         assert (policy.move.out_features, policy.critic[0].out_features) == (5, 6)
+
+
+@pytest.mark.parametrize("width", [5, 16, 40])
+def test_moves_without_their_zeros_give_the_same_scores_and_gradients(width):
+    model = model_with(actor=[width])
+    policy, seen, masks = model.policy, model.env.reset(), model.env.action_masks()
+    results = []
+    for choices in (policy.describe(seen, masks), describe_choices(policy._variant, seen, masks)):
+        log_probs = policy.judge(choices).log_probs
+        weights = policy.move.weight, policy.context.weight
+        results.append([log_probs, *torch.autograd.grad(log_probs[::2].sum(), weights)])
+    assert results[0][1].abs().max() > 1e-3
+    assert all(torch.allclose(*pair, atol=1e-5) for pair in zip(*results, strict=True))
+
+
+def test_actions_are_sampled_by_their_probabilities():
+    model = model_with()
+    seen, masks = torch.tensor(model.env.reset()[:1]), model.env.action_masks()[:1]
+    with torch.no_grad(), torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        model.policy.scorer[-1].weight.normal_(0, 2)
+        expected = model.policy.get_distribution(seen, masks).distribution.probs[0]
+        actions, _, _ = model.policy(seen.repeat(4000, 1), action_masks=masks.repeat(4000, 0))
+    assert torch.allclose(actions.bincount(minlength=211) / 4000, expected, atol=0.03)
 
 
 @pytest.mark.parametrize("keywords", [{"features_extractor_class": NatureCNN}, {"net_arch": []}])

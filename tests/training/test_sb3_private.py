@@ -13,7 +13,7 @@ from tests.helpers import TINY_RUN
 
 @pytest.fixture
 def model():
-    return PPOLearner(load_config(TINY_RUN), 0)._model
+    return PPOLearner(load_config(TINY_RUN, {"ppo.envs": 64, "ppo.rollout_steps": 4}), 0)._model
 
 
 def test_a_policy_is_built_and_saved_through_the_private_hooks(model, tmp_path):
@@ -23,14 +23,17 @@ def test_a_policy_is_built_and_saved_through_the_private_hooks(model, tmp_path):
     assert "variant" in saved, "Stable-Baselines3 no longer calls _get_constructor_parameters"
 
 
-def test_minibatches_come_from_the_private_hook_and_are_numbered_by_game(model, monkeypatch):
-    buffer, games = model.rollout_buffer, model.n_envs
-    monkeypatch.setattr(buffer, "observations_of", lambda samples: samples.tolist())
-    buffer.full = True
-    buffer.actions[:, :, 0] = np.arange(games * model.n_steps).reshape(games, -1).T
-    batch = next(buffer.get(8))
-    assert isinstance(batch.observations, list), "Stable-Baselines3 no longer calls _get_samples"
-    assert batch.actions.flatten().tolist() == batch.observations, "it numbers samples differently"
+@pytest.mark.parametrize("size", [24, 64, 100, None])
+def test_minibatches_hold_each_sample_once_with_its_own_observation(model, monkeypatch, size):
+    buffer, numbers = model.rollout_buffer, np.arange(256).reshape(4, 64)
+    monkeypatch.setattr(buffer, "observations_of", lambda step, games: numbers[step, games])
+    buffer.actions[:, :, 0] = buffer.returns[:] = numbers
+    batches = list(buffer.get(size))
+    for batch in batches:
+        seen = np.concatenate(batch.observations).tolist()
+        assert seen == batch.actions.tolist() == batch.returns.tolist()
+    assert sorted(torch.cat([batch.actions for batch in batches]).tolist()) == list(range(256))
+    assert len(batches[0].actions) == (size or 256)
 
 
 def test_a_rollout_takes_its_schedules_and_reports_its_figures(model):

@@ -12,10 +12,10 @@ from pathlib import Path
 import numba
 import numpy as np
 import pytest
-from numba.core import compiler, event
+from numba.core import codegen, compiler, event
 
 from solitaire_gym.envs.engine.jit import notice, sources
-from solitaire_gym.envs.engine.jit.compiled import compiled
+from solitaire_gym.envs.engine.jit.compiled import by_item_type, compiled
 
 HEADER = "from solitaire_gym.envs.engine.jit.compiled import compiled\n"
 CHANGED = f"Numba {numba.__version__} has changed something that envs/engine/jit leans on"
@@ -68,7 +68,9 @@ def toy(tmp_path, monkeypatch):
 
 def test_numba_still_has_the_private_parts_that_we_use(toy):
     plain = numba.njit(lambda: 1)
-    assert hasattr(plain._cache, "load_overload") and hasattr(plain, "get_call_template"), CHANGED
+    assert hasattr(plain._cache, "load_overload") and hasattr(plain, "_numba_type_"), CHANGED
+    for method in ("_optimize_final_module", "_finalize_final_module", "_get_module_for_linking"):
+        assert hasattr(codegen.JITCodeLibrary, method), CHANGED
     assert hasattr(compiler.CompileResult, "_reduce"), CHANGED
     assert hasattr(compiler.CompileResult, "_rebuild"), CHANGED
     for method, count in [("load_overload", 2), ("save_overload", 2)]:
@@ -79,9 +81,25 @@ def test_numba_still_has_the_private_parts_that_we_use(toy):
 def test_compiled_code_takes_all_integers_as_one_type_and_cannot_allocate():
     double = compiled(lambda number: 2 * number)
     assert compiled(lambda: double(np.int8(100)) + double(np.int32(1)) + double(1))() == 204
-    assert double.signatures == [(numba.int64,)], CHANGED
+    as_a_part, _ = double._numba_type_.get_call_signatures()
+    assert [signature.args for signature in as_a_part] == [(numba.int64,)], CHANGED
+    assert not double.signatures, "a function that only compiled code calls needs no entry"
     with pytest.raises(Exception, match="NRT"):
         compiled(lambda size: np.empty(size).size)(1)
+
+
+def test_only_the_function_for_the_item_type_is_compiled():
+    def cannot_be_compiled(array):
+        return open(array)  # noqa: PTH123
+
+    first = by_item_type(int8=compiled(lambda array: array[0]), int64=compiled(cannot_be_compiled))
+    assert compiled(lambda array: first(array))(np.int8([7])) == 7
+
+
+def test_a_part_is_compiled_once_for_all_processes_and_entries(toy, monkeypatch):
+    toy.answer()
+    monkeypatch.setattr("solitaire_gym.envs.engine.jit.compiled.compile_part", None)
+    assert toy.load()(0.5) == 0.5
 
 
 @pytest.mark.parametrize(

@@ -43,3 +43,25 @@ def test_a_coordinate_past_its_size_counts_as_the_last_and_an_absent_lane_has_no
     assert (rows == np.where(first == ABSENT, 0, 100 + cells)).all()
     assert row == 100 + 20 + 15 + 2
     assert [bool(differing >> lane & 1) for lane in range(64)] == (first != second).tolist()
+
+
+reversed_lanes = vectors.rearranger(range(15, -1, -1))
+
+
+@compiled
+def lane_sets(cards, limit, out):
+    some = vectors.load_from(cards, 3, 16)
+    small = vectors.below(some, limit)
+    vectors.store_from(out, 1, vectors.chosen(small, some & 6, -1))
+    vectors.store_from(out, 17, vectors.as_bytes(vectors.matches(some, limit), 16))
+    vectors.store_from(out, 33, reversed_lanes(some | 64))
+    return small
+
+
+def test_sets_of_lanes():
+    cards, out = np.random.default_rng(0).integers(-3, 9, 20, np.int8), np.zeros(50, np.int8)
+    some = cards[3:19]
+    is_small = (some >= 0) & (some < 4)
+    assert lane_sets(cards, 4, out) == sum(1 << int(lane) for lane in np.flatnonzero(is_small))
+    expected = [0, *np.where(is_small, some & 6, -1), *(some == 4), *(some[::-1] | 64), 0]
+    assert out.tolist() == expected

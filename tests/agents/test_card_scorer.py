@@ -1,0 +1,109 @@
+import hashlib
+from collections import Counter
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+
+import solitaire_gym
+from solitaire_gym import Game, load_agent
+from solitaire_gym.agents.ppo.cards.describing import VALUE, CardDescriber
+from solitaire_gym.agents.ppo.networks import load_policy
+from solitaire_gym.agents.weights import SHIPPED, Weights
+from solitaire_gym.envs.engine.variants import find_variant
+from tests.helpers import NAMES, after_random_moves
+
+pytestmark = pytest.mark.slow
+
+
+def views(variant, count=6):
+    games = [after_random_moves(variant, deal, 7 * deal) for deal in range(count)]
+    games = [game for game in games if game.legal_moves()]
+    boards = np.array([game.observe("board") for game in games])
+    return games, boards, np.array([game.action_mask() for game in games])
+
+
+def rows_in(choices, bag):
+    rows = Counter(choices.rows[bag[0] : bag[1]].tolist())
+    rows.subtract(choices.rows[bag[1] : bag[2]].tolist())
+    return rows
+
+
+def test_the_planner_weights_that_stored_card_scorers_read_are_unchanged():
+    """A stronger planner must be shipped under other names."""
+    files = sorted(SHIPPED.glob("self-play-*"))
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    assert digest[:16] == "a8743f831f17793d"
+
+
+@pytest.mark.parametrize("variant", NAMES)
+def test_a_move_is_described_by_the_position_that_it_leads_to(variant):
+    describe, (games, boards, masks) = CardDescriber(find_variant(variant)), views(variant)
+    choices, compared = describe(boards, masks), 0
+    for row, (position, action) in enumerate(zip(choices.positions, choices.actions, strict=True)):
+        before, after = games[position], games[position].copy()
+        after.play(move := before.move_for(int(action)))
+        if str(move) == "deal" or after.to_dict()["face_down"] != before.to_dict()["face_down"]:
+            continue
+        there = describe(after.observe("board"), after.action_mask())
+        summed = rows_in(choices, choices.position_bags[position])
+        summed.update(rows_in(choices, choices.move_bags[row]))
+        assert summed == rows_in(there, there.position_bags[0])
+        change = (there.summaries[0] - choices.summaries[position])[:VALUE]
+        np.testing.assert_allclose(choices.moves[row, :VALUE], change, atol=1e-5)
+        compared += 1
+    assert compared >= 3
+
+
+@pytest.mark.parametrize("variant", ["spider4", "maria"])
+def test_numpy_and_torch_agree(variant):
+    agent, (_, boards, masks) = load_agent("ppo", variant), views(variant)
+    policy, seen = load_policy(Weights.find(f"shipped:ppo-{variant}")), torch.tensor(boards)
+    chances = policy.get_distribution(seen, masks).distribution.probs
+    for row, value in enumerate(policy(seen, True, masks)[1]):
+        output = agent.policy_output(boards[row], masks[row])
+        assert output.value == pytest.approx(value.item(), abs=1e-3)
+        for action, chance in output.probabilities.items():
+            assert chance == pytest.approx(chances[row, action].item(), abs=1e-3)
+
+
+def test_the_gradient_of_the_rows_is_the_slope_of_the_scores():
+    policy, (_, boards, masks) = load_policy(Weights.find("shipped:ppo-maria")), views("maria")
+    choices = policy.describe(boards, masks)
+
+    def total():
+        return policy.judge(choices).log_probs[::2].sum()
+
+    [gradient] = torch.autograd.grad(before := total(), policy.rows)
+    with torch.no_grad():
+        policy.rows += 1e-3 * gradient / gradient.norm()
+        assert (total() - before).item() == pytest.approx(1e-3 * gradient.norm().item(), rel=0.1)
+
+
+@pytest.mark.parametrize("agent", ["ppo", "planner"])
+def test_a_column_of_ninety_loose_cards_can_be_played(agent):
+    position = Game.deal("spider4", 0).to_dict()
+    cards = sorted(sum(position["tableau"], position["stock"]))
+    tableau = [cards[:95], *([card] for card in cards[95:])]
+    game = Game.from_dict(position | {"tableau": tableau, "face_down": [0] * 10, "stock": []})
+    env = gym.make("Spider4Suit-v0", observation="board")
+    board, info = env.reset(options={"position": game.to_dict()})
+    player = load_agent(agent, "spider4", **{"planner_nodes": 20} if agent == "planner" else {})
+    assert info["action_mask"][player.act(board, info["action_mask"])]
+
+
+def test_an_exported_card_scorer_plays_as_its_weights_do(tmp_path):
+    env = gym.make(**solitaire_gym.export("shipped:ppo-spider2", tmp_path / "two.zip"))
+    model, agent = (
+        MaskablePPO.load(tmp_path / "two.zip", device="cpu"),
+        load_agent("ppo", "spider2"),
+    )
+    board, info = env.reset(options={"deal": 7})
+    for _ in range(15):
+        mask = info["action_mask"]
+        action, _ = model.predict(board, action_masks=mask, deterministic=True)
+        chances = agent.policy_output(board, mask).probabilities
+        assert chances[int(action)] == pytest.approx(max(chances.values()), abs=1e-3)
+        board, *_, info = env.step(action)

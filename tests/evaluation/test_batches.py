@@ -1,0 +1,67 @@
+"""Agents that offer `act_batch`."""
+
+import numpy as np
+import pytest
+
+import solitaire_gym
+from solitaire_gym import InputError, load_agent
+from tests.agents.helpers import records_of
+
+
+class OneByOne:
+    """Passes on all that it lacks, `act_batch` included, and yet its own `act` must play."""
+
+    def __init__(self, agent):
+        self.agent, self.calls = agent, 0
+
+    def __getattr__(self, name):
+        return getattr(self.agent, name)
+
+    def act(self, observation, mask):
+        self.calls += 1
+        return self.agent.act(observation, mask)
+
+
+class SometimesIllegal:
+    observation = "board"
+
+    def act(self, observation, mask):
+        return int(mask.argmax()) if observation[:104:7].sum() % 23 else 0
+
+
+class OnlyBatches:
+    observation = "board"
+
+    def act_batch(self, observations, masks):
+        assert masks.any(axis=1).all(), "a game that has ended is not shown"
+        return list(map(SometimesIllegal().act, observations, masks))
+
+
+def games(folder, variant, agent, deals="0-3"):
+    return [
+        each | {"seconds": 0, "agent": ""} for each in records_of(folder, variant, agent, deals)
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["greedy", "ppo", "shipped:imitate-spider2"])
+def test_built_in_agents_play_the_same_games_either_way(name, tmp_path):
+    single = OneByOne(load_agent(name, "spider2"))
+    assert games(tmp_path, "spider2", name) == games(tmp_path, "spider2", single)
+    assert single.calls > 100
+
+
+def test_act_batch_takes_the_place_of_act(tmp_path, monkeypatch):
+    monkeypatch.setattr("solitaire_gym.evaluation.jobs.BATCH_GAMES", 3)
+    together = games(tmp_path, "maria", OnlyBatches())
+    assert together == games(tmp_path, "maria", SometimesIllegal())
+    assert any(game["illegal_actions"] for game in together)
+
+
+@pytest.mark.parametrize("answer", [0, [0], [0.0, 1.0], [0, 122], [-1, 0], None, np.zeros((2, 1))])
+def test_a_wrong_answer_is_named(answer):
+    agent = OnlyBatches()
+    agent.act_batch = lambda *_: answer
+    message = "failed on deal 5 or a later one: act_batch must give 2 whole numbers from 0 to 121"
+    with pytest.raises(InputError, match=message):
+        solitaire_gym.evaluate("maria", agent, "5-6")
