@@ -16,7 +16,6 @@ from solitaire_gym.envs.engine.table import (
     TABLE,
     Array,
     Record,
-    Table,
     first_empty_pile,
     height,
 )
@@ -64,7 +63,7 @@ def _teach(
     for game in range(len(tables)):
         table, plan = tables[game], plans[game]
         if plan.left == 0:
-            _plan(table, tree, search(tree, table, network, nodes), spare, plan)
+            _plan(tree, search(tree, table, network, nodes), spare, plan)
         if plan.left == 0:
             out[0, game] = out[1, game] = GIVES_UP
             continue
@@ -77,11 +76,11 @@ def _teach(
 
 
 @inlined
-def _plan(table: Table, tree: Tree, leaf: int, spare: Array, plan: Record) -> None:
+def _plan(tree: Tree, leaf: int, spare: Array, plan: Record) -> None:
     if leaf == NO_NODE:
         return
     line = scratch(MAX_LINE, np.int16)
-    spare[0] = spare[1] = table
+    spare[0] = spare[1] = tree.context[0].table  # As the search saw it.
     length = play_to(tree.nodes, leaf, spare[1], line)
     if length > 2:
         length = drop_moves(spare, line[:length], scratch(MAX_LINE, np.int16))
