@@ -4,6 +4,7 @@ import inspect
 import os
 import pkgutil
 from pathlib import Path
+from typing import cast
 
 from solitaire_gym.agents.plugins import import_object
 from solitaire_gym.agents.protocol import Agent, is_agent
@@ -106,4 +107,4 @@ def _own_agent(spec: str, variant: Variant) -> Agent:
         found = found(variant.name) if takes_variant else found()
     if not is_agent(found):
         raise InputError(f"{spec} is not an agent: it has no act(observation, mask) method")
-    return found
+    return cast(Agent, found)

@@ -1,7 +1,7 @@
 """What an agent is."""
 
 import inspect
-from typing import Any, Protocol, TypeGuard, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def refuse_batch(observation: Array, mask: Array) -> None:
             )
 
 
-def is_agent(thing: object) -> TypeGuard[Agent]:
+def is_agent(thing: object) -> bool:
     """Whether it has `act` or `act_batch`."""
     return isinstance(thing, Agent) or acts_in_batches(thing)
 

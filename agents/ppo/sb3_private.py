@@ -50,8 +50,8 @@ class BufferWithOwnObservations(MaskableRolloutBuffer):
     def reset(self) -> None:
         RolloutBuffer.reset(self)
 
-    def add(self, _: Any, *args: Any, **kwargs: Any) -> None:
-        RolloutBuffer.add(self, self.observations[self.pos], *args)
+    def add(self, *args: Any, **kwargs: Any) -> None:
+        RolloutBuffer.add(self, self.observations[self.pos], *args[1:])
 
     def get(self, batch_size: int | None = None) -> Iterator[MaskableRolloutBufferSamples]:  # type: ignore[override]
         steps, games = np.random.permutation(self.buffer_size), self.n_envs

@@ -41,7 +41,7 @@ def first_layer(choices: SparseChoices, weight: Tensor, context: Tensor) -> Tens
     """`moves @ weight.T`, plus the row of `context` for each move's position."""
     spare = -len(weight) % _LANES
     columns, context = (torch.nn.functional.pad(each, (0, spare)) for each in (weight.T, context))
-    sums: Tensor = _FirstLayer.apply(columns.contiguous(), context.contiguous(), choices)
+    sums: Tensor = _FirstLayer.apply(columns.contiguous(), context.contiguous(), choices)  # type: ignore[no-untyped-call]
     return sums[:, :-spare] if spare else sums
 
 
@@ -51,13 +51,13 @@ class _FirstLayer(torch.autograd.Function):
         saved.moves = choices.moves, choices.entries, choices.positions
         saved.shapes = columns.shape, context.shape
         sums = torch.empty(len(choices.moves), columns.shape[1])
-        _sum(*saved.moves, columns.detach().numpy(), context.detach().numpy(), sums.numpy())
+        _sum(saved.moves, columns.detach().numpy(), context.detach().numpy(), sums.numpy())
         return sums
 
     @staticmethod
     def backward(saved: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         columns, context = map(torch.zeros, saved.shapes)
-        _spread(*saved.moves, columns.numpy(), context.numpy(), gradient.contiguous().numpy())
+        _spread(saved.moves, columns.numpy(), context.numpy(), gradient.contiguous().numpy())
         return columns, context, None
 
 
@@ -77,10 +77,8 @@ def _compress(moves: Array, bits: Array, bounds: Array, entries: Array) -> int:
 
 
 @compiled
-def _sum(
-    bounds: Array, entries: Array, positions: Array, columns: Array, context: Array, sums: Array
-) -> None:
-    blocks = columns.shape[1] // _LANES
+def _sum(moves: tuple[Array, ...], columns: Array, context: Array, sums: Array) -> None:
+    (bounds, entries, positions), blocks = moves, columns.shape[1] // _LANES
     for move in range(len(bounds)):
         for block in range(blocks):
             total = load(context, positions[move] * blocks + block, _LANES)
@@ -91,11 +89,9 @@ def _sum(
 
 
 @compiled
-def _spread(
-    bounds: Array, entries: Array, positions: Array, columns: Array, context: Array, sums: Array
-) -> None:
+def _spread(moves: tuple[Array, ...], columns: Array, context: Array, sums: Array) -> None:
     """The reverse of `_sum`, with a gradient in place of each array of numbers."""
-    blocks = columns.shape[1] // _LANES
+    (bounds, entries, positions), blocks = moves, columns.shape[1] // _LANES
     for move in range(len(bounds)):
         for block in range(blocks):
             gradient = load(sums, move * blocks + block, _LANES)

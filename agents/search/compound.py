@@ -11,7 +11,7 @@ from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.jit.intrinsics import count_bits, lowest_bit, scratch
 from solitaire_gym.envs.engine.moves import pack, unpack
-from solitaire_gym.envs.engine.table import Array, Table, card_at, height, top_card
+from solitaire_gym.envs.engine.table import Array, Table, card_at, empty_piles, top_card
 from solitaire_gym.envs.engine.variants import SPIDER
 
 MAX_EXPANSION = 512
@@ -86,7 +86,7 @@ def _first_to_park(table: Table, source: int, count: int, barred: int) -> tuple[
             ends[units] = depth + 1
             parked |= int(_parents(table, card) & ~barred != 0) << units
             units += 1
-    empty = count_bits(_empty_piles(table) & ~barred)
+    empty = count_bits(empty_piles(table) & ~barred)
     for upper in range(1, units):
         room = 1 << empty if parked >> upper - 1 & 1 else 1 << empty >> 1
         if max(_longest_stretch(parked, 0, upper), _longest_stretch(parked, upper, units)) <= room:
@@ -109,7 +109,7 @@ def _longest_stretch(parked: int, first: int, end: int) -> int:
 @compiled
 def _spot_for(table: Table, card: int, barred: int) -> int:
     """A pile that the card fits, or else an empty one."""
-    return int(lowest_bit(_parents(table, card) & ~barred or _empty_piles(table) & ~barred))
+    return int(lowest_bit(_parents(table, card) & ~barred or empty_piles(table) & ~barred))
 
 
 @compiled
@@ -117,12 +117,4 @@ def _parents(table: Table, card: int) -> int:
     piles = 0
     for pile in range(table.piles):
         piles |= int(rules.fits_on(table, card, top_card(table, pile))) << pile
-    return piles
-
-
-@inlined
-def _empty_piles(table: Table) -> int:
-    piles = 0
-    for pile in range(table.piles):
-        piles |= int(height(table, pile) == 0) << pile
     return piles

@@ -109,12 +109,13 @@ class PlayJob:
 
     @cached_property
     def _player(self) -> Player:
-        if isinstance(self.source, Weights):
-            agent = trained_agent(self.source, self.planner_nodes)
-        elif is_agent(self.source):
-            agent = self.source
+        source: Any = self.source
+        if isinstance(source, Weights):
+            agent = trained_agent(source, self.planner_nodes)
+        elif is_agent(source):
+            agent = source
         else:
-            agent = make_agent(self.source, self.variant, self.limits, self.planner_nodes)
+            agent = make_agent(source, self.variant, self.limits, self.planner_nodes)
         player = Player(agent, self.variant.name, self.mask_repeats)
         player.warm_up()
         return player

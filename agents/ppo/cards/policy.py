@@ -57,7 +57,7 @@ class CardScorerPolicy(ScoringPolicy):
         views, moves, positions = map(
             self._tensor, (choices.summaries, choices.moves, choices.positions)
         )
-        own, changes = _BagSums.apply(self.rows, choices)
+        own, changes = _BagSums.apply(self.rows, choices)  # type: ignore[no-untyped-call]
         seen = torch.cat([views, own * POSITION_BAG_SCALE], 1)
         hidden = self.context(seen).index_select(0, positions)
         hidden.addmm_(moves, self.move.weight.T)
