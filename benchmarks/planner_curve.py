@@ -12,7 +12,7 @@ from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 import solitaire_gym
 from solitaire_gym.common.overwriting import check_outputs
 from solitaire_gym.common.writing import write_file
-from solitaire_gym.evaluation.reports.tables import percent
+from solitaire_gym.evaluation.reports.words import percent
 
 HUMAN = 0.487
 RUNS = [  # The agent, its nodes or None for its default, and the number of test deals.

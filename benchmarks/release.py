@@ -70,7 +70,7 @@ def main(other: Path, seeds: int = 3, deals: str = "test:2000") -> None:
 
 def _wins(run: Path, deals: str) -> str:
     import solitaire_gym
-    from solitaire_gym.evaluation.reports.tables import percent
+    from solitaire_gym.evaluation.reports.words import percent
 
     wins = solitaire_gym.evaluate("spider1", {"run": run}, deals)["agents"]["run"]["wins"]
     return f"{percent(wins)} of {wins['of']:,}"

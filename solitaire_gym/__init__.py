@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from solitaire_gym.agents.hints import auto_complete, hint
     from solitaire_gym.agents.loading import load_agent
     from solitaire_gym.agents.ppo.cards.policy import CardScorerPolicy
+    from solitaire_gym.agents.ppo.models import ModelAgent
     from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
     from solitaire_gym.agents.protocol import Agent
     from solitaire_gym.agents.solver.search import solve
@@ -37,6 +38,7 @@ __all__ = [
     "IllegalMoveError",
     "InputError",
     "MaskInObservation",
+    "ModelAgent",
     "Move",
     "MoveScorerPolicy",
     "SolitaireVecEnv",
@@ -64,6 +66,7 @@ _HOMES = {
     "CardScorerPolicy": "agents.ppo.cards.policy",
     "Game": "envs.game",
     "MaskInObservation": "envs.wrappers",
+    "ModelAgent": "agents.ppo.models",
     "Move": "envs.engine.moves",
     "MoveScorerPolicy": "agents.ppo.policy",
     "SolitaireVecEnv": "training.vec_env",

@@ -37,6 +37,7 @@ for _command in (
     training.sweep,
     training.export,
     evaluating.evaluate,
+    evaluating.review,
     evaluating.solve,
     evaluating.winnable,
     hinting.hint,

@@ -1,6 +1,8 @@
 """The commands that measure agents."""
 
+import glob
 import json
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -21,18 +23,31 @@ from solitaire_gym.cli.arguments import (
     Variant,
     count,
 )
+from solitaire_gym.common.errors import InputError, quote
 
 
 def evaluate(
     variant: Variant,
-    agent: Annotated[
-        list[str],
-        typer.Option(help=f"{', '.join(AGENTS)}, a run folder or module:name. Repeatable."),
-    ],
     deals: Deals,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(
+            help=f"{', '.join(AGENTS)}, a run folder, shipped:NAME or module:name. Repeatable."
+        ),
+    ] = None,
+    method: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=RUN",
+            help="A run of a method, or a pattern such as 'mine=runs/seed-*'. Repeatable.",
+        ),
+    ] = None,
     records: Records = None,
     summary_file: Summary = None,
     report: Annotated[Path | None, typer.Option(help="Write an HTML report to this file.")] = None,
+    table: Annotated[
+        list[Path] | None, typer.Option(help="Write the tables to a .csv or .md file. Repeatable.")
+    ] = None,
     seconds: Seconds = None,
     max_nodes: MaxNodes = None,
     megabytes: Megabytes = 512,
@@ -50,13 +65,17 @@ def evaluate(
     from solitaire_gym.agents.solver.limits import Limits
     from solitaire_gym.common.overwriting import check_outputs
     from solitaire_gym.common.writing import write_file
+    from solitaire_gym.evaluation.entrants import entrants_from
     from solitaire_gym.evaluation.evaluate import Evaluation
+    from solitaire_gym.evaluation.reports.files import writer_for
     from solitaire_gym.evaluation.reports.page import report_html
     from solitaire_gym.evaluation.reports.tables import evaluation_tables
 
     limits = Limits(seconds, max_nodes, megabytes)
-    evaluation = Evaluation(variant, agent, deals, limits, planner_nodes, seed)
-    check_outputs([summary_file, report], evaluation.inputs, records=records)
+    entrants = entrants_from([*((name, name) for name in agent or []), *_runs_of(method or [])])
+    writers = [(path, writer_for(path)) for path in table or []]
+    evaluation = Evaluation(variant, entrants, deals, limits, planner_nodes, seed)
+    check_outputs([summary_file, report, *(table or [])], evaluation.inputs, records=records)
     summary = evaluation.run(records, jobs, ray, progress=True)
     command = shlex.join(["solitaire-gym", *sys.argv[1:]])
     try:  # Neither a closed pipe nor a full disk loses both the files and the tables.
@@ -64,8 +83,25 @@ def evaluate(
             write_file(summary_file, json.dumps(summary, indent=2))
         if report:
             write_file(report, report_html(summary, command))
+        for path, text_of in writers:
+            write_file(path, text_of(summary))
     finally:
         Console().print(evaluation_tables(summary))
+
+
+def _runs_of(methods: list[str]) -> list[tuple[str, list[str]]]:
+    """Each method's runs, from options like NAME=RUN."""
+    runs: dict[str, list[str]] = {}
+    for method in methods:
+        name, _, run = (part.strip() for part in method.partition("="))
+        if not name or not run:
+            raise InputError(f"write a method as NAME=RUN, not {quote(method)}")
+        pattern = os.path.expanduser(run)  # noqa: PTH111
+        is_pattern = glob.escape(pattern) != pattern and not os.path.lexists(pattern)
+        if not (found := sorted(glob.glob(pattern)) if is_pattern else [run]):  # noqa: PTH207
+            raise InputError(f"no run matches {run}")
+        runs.setdefault(name, []).extend(found)
+    return list(runs.items())
 
 
 def solve(
@@ -109,6 +145,37 @@ def solve(
             write_file(summary_file, json.dumps(summary, indent=2))
     finally:
         Console().print(solver_tables(summary))
+
+
+def review(
+    file: Annotated[Path, typer.Argument(help="A records file.")],
+    seconds: Annotated[float | None, typer.Option(help="The solver's time for a position.")] = None,
+    max_nodes: Annotated[
+        int | None,
+        typer.Option(parser=count, metavar="N", help="Its nodes for a position; 1e6 by default."),
+    ] = None,
+    megabytes: Megabytes = 512,
+    summary_file: Summary = None,
+    jobs: Jobs = 1,
+) -> None:
+    """Find the move that spoiled each lost game, and sum up where each agent loses."""
+    from rich.console import Console
+
+    from solitaire_gym.agents.solver.limits import Limits
+    from solitaire_gym.common.overwriting import check_outputs
+    from solitaire_gym.common.writing import write_file
+    from solitaire_gym.evaluation.reports.tables import review_tables
+    from solitaire_gym.evaluation.review import DEFAULT_NODES, review
+
+    has_limit = seconds is not None or max_nodes is not None
+    limits = Limits(seconds, max_nodes if has_limit else DEFAULT_NODES, megabytes)
+    check_outputs([summary_file], [file])
+    summary = review(file, limits, jobs, progress=True)
+    try:
+        if summary_file:
+            write_file(summary_file, json.dumps(summary, indent=2))
+    finally:
+        Console().print(review_tables(summary))
 
 
 def winnable(

@@ -7,14 +7,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from itertools import combinations
-from typing import Any, cast
+from typing import Any
+
+import numpy as np
 
 from solitaire_gym.agents.loading import names_weights, row_for
-from solitaire_gym.agents.protocol import Agent
+from solitaire_gym.agents.ppo.models import ModelAgent, is_model
+from solitaire_gym.agents.protocol import is_agent
 from solitaire_gym.agents.registry import built_in
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
-from solitaire_gym.common.errors import InputError, whole_number
+from solitaire_gym.common.errors import whole_number
 from solitaire_gym.common.overwriting import check_outputs
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
@@ -24,12 +27,17 @@ from solitaire_gym.common.versions import versions
 from solitaire_gym.common.writing import atomic_file
 from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import Variant, find_variant
+from solitaire_gym.evaluation.entrants import AgentLike, Agents, Entrants, entrants_of
 from solitaire_gym.evaluation.jobs import PlayJob
-from solitaire_gym.evaluation.statistics import paired_difference, rate
+from solitaire_gym.evaluation.protocol import protocol_of
+from solitaire_gym.evaluation.statistics import (
+    method_difference,
+    method_rate,
+    paired_difference,
+    rate,
+)
 from solitaire_gym.evaluation.totals import Totals
 
-AgentLike = PathLike | Agent
-Agents = AgentLike | Sequence[AgentLike] | Mapping[str, AgentLike]
 SUMMARY_FORMAT = 1
 
 
@@ -53,7 +61,8 @@ def evaluate(
     Args:
         variant: The game, such as `"spider2"`.
         agents: One agent or a list of them: a built-in name, a run folder, a weights file,
-            `shipped:NAME`, `module:name` or an `Agent`. A mapping gives them labels.
+            `shipped:NAME`, `module:name`, an `Agent` or a model of Stable-Baselines3. A mapping
+            gives them labels, and a list in it holds the runs of one method.
         deals: A set of deals, such as `"test:1000"`, a file, or a list of numbers or positions.
         records: A JSON Lines file to write each game to.
         seconds: The solver's time for a deal; ten if `max_nodes` is not given either.
@@ -67,14 +76,14 @@ def evaluate(
 
     Returns:
         A summary that is ready for JSON, with each agent's figures under `agents` and the paired
-        differences under `pairs`.
+        differences under `pairs`, the same for `methods` and `method_pairs`, and the `protocol`.
 
     Raises:
         InputError: An argument is wrong, `records` would replace earlier work, or an agent
             failed. Then the message names the agent and the deal, and `__cause__` is its exception.
     """
     limits = Limits(seconds, max_nodes, megabytes)
-    evaluation = Evaluation(variant, agents, deals, limits, planner_nodes, seed)
+    evaluation = Evaluation(variant, entrants_of(agents), deals, limits, planner_nodes, seed)
     return evaluation.run(records, jobs, ray, progress)
 
 
@@ -84,7 +93,7 @@ class Evaluation:
     def __init__(
         self,
         variant: str,
-        agents: Agents,
+        entrants: Entrants,
         deals: Any,
         limits: Limits,
         planner_nodes: int | None,
@@ -93,7 +102,7 @@ class Evaluation:
         self._variant, seed = find_variant(variant), whole_number("seed", seed, 0, 2**63)
         if planner_nodes is not None:
             planner_nodes = whole_number("planner_nodes", planner_nodes, 1, 10**15)
-        self._deals, labelled = read_deals(self._variant, deals), _labelled(agents)
+        self._deals, (labelled, self._methods) = read_deals(self._variant, deals), entrants
         self._settings = asdict(limits) | {"planner_nodes": planner_nodes, "seed": seed}
         self._jobs = [
             PlayJob(
@@ -125,10 +134,12 @@ class Evaluation:
 
     def _summary(self, totals: Mapping[str, Totals]) -> dict[str, Any]:
         solver = next((totals[name].won for name in totals if self._sees_all[name]), None)
+        all_seeing = [name for name in totals if self._sees_all[name]]
         return {
             "format": SUMMARY_FORMAT,
             "variant": self._variant.name,
             "deals": len(self._deals),
+            "protocol": protocol_of(self._variant, self._deals, all_seeing),
             "settings": self._settings,
             "versions": versions(),
             "agents": {
@@ -146,35 +157,29 @@ class Evaluation:
                 | dict(paired_difference(totals[later].won, totals[earlier].won))
                 for earlier, later in combinations(totals, 2)
             ],
+            **self._of_methods(totals),
         }
 
-
-def _labelled(agents: Agents) -> dict[str, AgentLike]:
-    if isinstance(agents, Mapping):
-        pairs = [(str(name), agent) for name, agent in agents.items()]
-    else:
-        is_list = isinstance(agents, Sequence) and not isinstance(agents, str)
-        pairs = [
-            (
-                os.fspath(agent) if isinstance(agent, str | os.PathLike) else type(agent).__name__,
-                agent,
-            )
-            for agent in cast(Sequence[AgentLike], agents if is_list else [agents])
-        ]
-    labelled: dict[str, AgentLike] = {}
-    for name, agent in pairs:
-        if name in labelled:
-            raise InputError(f"the agent {name} is given twice")
-        labelled[name] = agent
-    if not labelled:
-        raise InputError("give at least one agent")
-    return labelled
+    def _of_methods(self, totals: Mapping[str, Totals]) -> dict[str, Any]:
+        methods = self._methods
+        won = {name: np.array([totals[run].won for run in runs]) for name, runs in methods.items()}
+        return {
+            "methods": {
+                name: {"runs": runs, "sees_all": any(self._sees_all[run] for run in runs)}
+                | method_rate(won[name])
+                for name, runs in methods.items()
+            },
+            "method_pairs": [
+                {"first": later, "second": earlier} | method_difference(won[later], won[earlier])
+                for earlier, later in combinations(methods, 2)
+            ],
+        }
 
 
 def _portable(agent: AgentLike, variant: Variant) -> AgentLike | Weights:
     if isinstance(agent, str | os.PathLike) and names_weights(agent):
         return Weights.find(agent).require(variant)
-    return agent
+    return ModelAgent(agent) if is_model(agent) and not is_agent(agent) else agent
 
 
 def _warn_of_unused(jobs: Sequence[PlayJob], limits: Limits, planner_nodes: int | None) -> None:

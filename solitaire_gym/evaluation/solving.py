@@ -16,6 +16,7 @@ from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT
 from solitaire_gym.evaluation.jobs import SolveJob
 from solitaire_gym.evaluation.journal import open_journal
+from solitaire_gym.evaluation.protocol import protocol_of
 from solitaire_gym.evaluation.totals import Totals
 
 
@@ -72,6 +73,7 @@ def solve_deals(
         "format": SUMMARY_FORMAT,
         "variant": job.variant.name,
         "deals": len(chosen),
+        "protocol": protocol_of(job.variant, chosen, ["solver"]),
         "settings": asdict(job.limits),
         "versions": versions(),
         **totals.of_verdicts(),

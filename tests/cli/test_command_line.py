@@ -42,6 +42,18 @@ def test_train_then_evaluate(run, tmp_path):
     assert run("solve", "spider1", "--deals", "r.jsonl")[1].split("winnable")[1].split()[0] == "4"
 
 
+def test_runs_are_grouped_as_a_method_and_written_as_tables(run, tmp_path):
+    for seed in "01":
+        shutil.copy(FIXTURES / "run" / "weights.safetensors", tmp_path / f"seed-{seed}")
+    line = "evaluate spider1 --method mine=seed-* --agent greedy --deals 0-2"
+    status, output, _ = run(*line.split(), "--table", "t.csv", "--table", "t.MD")
+    assert status == 0 and "DEPARTS" in output and "over runs and deals" in output
+    assert '"method","mine"' in (tmp_path / "t.csv").read_text()
+    assert "| mine | 2 |" in (tmp_path / "t.MD").read_text()
+    for wrong, message in [("mine=none-*", "no run matches"), ("seed-0", "NAME=RUN")]:
+        assert message in run("evaluate", "spider1", "--method", wrong, "--deals", "0")[2]
+
+
 def test_an_agent_of_ones_own_is_found_in_the_working_folder(run, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     (tmp_path / "mine.py").write_text(

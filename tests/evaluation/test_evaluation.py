@@ -7,8 +7,8 @@ import solitaire_gym
 from solitaire_gym import Game, InputError, demonstrations, evaluate, solve_deals
 from solitaire_gym.envs.data.records import read_records
 from solitaire_gym.evaluation.reports.page import report_html
-from solitaire_gym.evaluation.reports.tables import percent
-from solitaire_gym.evaluation.statistics import mean_interval, paired_difference, rate
+from solitaire_gym.evaluation.reports.words import percent
+from solitaire_gym.evaluation.statistics import paired_difference, rate
 from tests.helpers import almost_won
 
 NODES = 400_000
@@ -26,7 +26,6 @@ def test_intervals_match_known_values():
     assert (pair["low"], pair["high"], pair["p_value"]) == pytest.approx(
         (0.0533, 0.2408, 0.0041), abs=1e-4
     )
-    assert mean_interval([0.4, 0.5, 0.6])["high"] == pytest.approx(0.5 + 0.2484, abs=1e-4)
 
 
 def test_a_share_reads_as_all_or_none_only_when_it_is():
@@ -137,8 +136,10 @@ def test_a_position_that_is_already_over_counts_as_it_stands():
 def test_names_stay_text_in_the_report():
     name = "<script>alert(1)</script>"
     page = report_html(evaluate("spider1", {name: "random", "s": "solver"}, "0-1"), f"run {name}")
-    assert "<script" not in page and page.count("&lt;script&gt;") == 4 and "http" not in page
-    assert page.index("Fair agents") < page.index("&lt;script") < page.index("All-seeing agents")
+    assert "<script" not in page and page.count("&lt;script&gt;") == 5 and "http" not in page
+    assert (
+        page.index("Fair agents") < page.index("<td>&lt;script") < page.index("All-seeing agents")
+    )
 
 
 def test_numpy_numbers_act_as_pythons(tmp_path):

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.common.overwriting import PLAN_FILE, SWEEP_FILE, is_among
 from solitaire_gym.common.parallel.workers import open_workers
@@ -14,9 +16,11 @@ from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.writing import clear_partial_files, user_path, write_file
 from solitaire_gym.envs.data.deal_sets import read_deals
+from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT
-from solitaire_gym.evaluation.statistics import mean_interval
+from solitaire_gym.evaluation.protocol import protocol_of
+from solitaire_gym.evaluation.statistics import method_difference, method_rate, rate
 from solitaire_gym.training.config.loading import ConfigSource, folded_key, load_config
 from solitaire_gym.training.runs.folder import require_empty
 from solitaire_gym.training.runs.train import warn_of_ignored_keys
@@ -53,8 +57,8 @@ def sweep(
         progress: Whether to show a progress bar on standard error.
 
     Returns:
-        A summary that is ready for JSON, with the mean win rate and its interval for each setting.
-        It is also written to `sweep.json` in `out`.
+        A summary that is ready for JSON, with the mean win rate and its interval for each setting,
+        and its difference from the best. It is also written to `sweep.json` in `out`.
 
     Raises:
         InputError: An argument or one of the configs is wrong, or `out` holds other work.
@@ -88,11 +92,19 @@ def sweep(
             write_files(trial.folder, files)
             report(done / len(due), f"{done} of {len(due)} runs")
 
-    rows = [
-        {"setting": _for_json(setting)} | _mean_of(trials[n * len(seeds) : (n + 1) * len(seeds)])
-        for n, setting in enumerate(settings)
-    ]
-    summary = {"format": SUMMARY_FORMAT, "deals": deals, "settings": rows}
+    groups = [trials[first : first + len(seeds)] for first in range(0, len(trials), len(seeds))]
+    won = [np.array([trial.result() for trial in group]) for group in groups]
+    rows = zip(settings, groups, won, strict=True)
+    first = chosen[trials[0].config.variant]
+    summary = {
+        "format": SUMMARY_FORMAT,
+        "deals": deals,
+        "protocol": protocol_of(first.variant, first, []),
+        "settings": [
+            {"setting": _for_json(each)} | _mean_of(runs, wins) for each, runs, wins in rows
+        ],
+        "pairs": _against_the_best([group[0].config.variant for group in groups], won),
+    }
     write_file(out / SWEEP_FILE, json.dumps(summary, indent=2))
     return summary
 
@@ -158,9 +170,28 @@ def _claim(
     clear_partial_files(out)
 
 
-def _mean_of(trials: list[Trial]) -> dict[str, Any]:
-    runs: list[dict[str, Any]] = [
-        {"seed": trial.config.seed, "folder": trial.folder.name, "wins": trial.result()}
-        for trial in trials
+def _mean_of(trials: list[Trial], won: Array) -> dict[str, Any]:
+    """One seed tells nothing of others, and so gives no interval."""
+    runs = [
+        {
+            "seed": trial.config.seed,
+            "folder": trial.folder.name,
+            "wins": rate(int(row.sum()), len(row)),
+        }
+        for trial, row in zip(trials, won, strict=True)
     ]
-    return {"runs": runs} | mean_interval([run["wins"]["rate"] for run in runs])
+    return (
+        {"runs": runs} | method_rate(won) | ({"low": None, "high": None} if len(won) == 1 else {})
+    )
+
+
+def _against_the_best(variants: list[str], won: list[Array]) -> list[dict[str, Any]]:
+    """Each setting against the best for its variant, both by their place in the list."""
+    ranked = sorted(range(len(won)), key=lambda number: (won[number].mean(), -number))
+    best = {variants[number]: number for number in ranked}
+    return [
+        {"first": number, "second": best[variant]}
+        | method_difference(won[number], won[best[variant]])
+        for number, variant in enumerate(variants)
+        if number != best[variant] and len(won[number]) > 1
+    ]

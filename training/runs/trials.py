@@ -8,6 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
+from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.overwriting import CHECKPOINT_FILE, RESULT_FILE, WEIGHTS_FILE
 from solitaire_gym.common.parallel.packing import Needs
@@ -15,8 +18,10 @@ from solitaire_gym.common.reading import STANDARD_INPUT
 from solitaire_gym.common.writing import user_path, write_file
 from solitaire_gym.envs.data.deal_sets import Deal
 from solitaire_gym.envs.data.deal_text import is_deal_text
-from solitaire_gym.evaluation.evaluate import evaluate
-from solitaire_gym.evaluation.statistics import Rate, rate
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.evaluation.jobs import PlayJob
+from solitaire_gym.evaluation.statistics import rate
 from solitaire_gym.training.config.algorithms import unread_by
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.runs.train import run_training
@@ -41,15 +46,13 @@ class Trial:
         uses_device = "device" not in unread_by(self.config.algorithm)
         return Needs(self.config.threads, uses_device and self.config.device != "cpu")
 
-    def result(self) -> Rate | None:
-        """The run's wins, or None if its result is missing, damaged or of other deals."""
+    def result(self) -> Array | None:
+        """Whether the run won each deal; None if its result is missing, damaged or of others."""
         with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
-            saved, digest = (
-                json.loads((self.folder / RESULT_FILE).read_bytes()),
-                self._deals_digest(),
-            )
-            if saved["of"] == len(self.deals) and saved.get("deals", digest) == digest:
-                return rate(saved["count"], saved["of"])
+            saved = json.loads((self.folder / RESULT_FILE).read_bytes())
+            won = np.array([{"0": False, "1": True}[mark] for mark in saved["won"]])
+            if (len(won), saved["deals"]) == (len(self.deals), self._deals_digest()):
+                return won
         return None
 
     def packed(self) -> "Trial":
@@ -80,8 +83,10 @@ class Trial:
             return dict(ordered) | self._evaluate(folder)
 
     def _evaluate(self, folder: Path) -> Files:
-        summary = evaluate(self.config.variant, {folder.name: folder}, self.deals)
-        result = summary["agents"][folder.name]["wins"] | {"deals": self._deals_digest()}
+        variant = find_variant(self.config.variant)
+        job = PlayJob(variant, folder.name, Weights.load(folder).require(variant))
+        won = "".join(str(int(record["won"])) for record in job.play(self.deals))
+        result = {**rate(won.count("1"), len(won)), "deals": self._deals_digest(), "won": won}
         return {RESULT_FILE: json.dumps(result).encode()}
 
     def _deals_digest(self) -> str:

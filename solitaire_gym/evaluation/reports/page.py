@@ -6,7 +6,16 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from solitaire_gym.common.text import printable
-from solitaire_gym.evaluation.reports.tables import endings, labels_of, percent, percentage, points
+from solitaire_gym.evaluation.reports.words import (
+    conclusion,
+    endings,
+    has_groups,
+    labels_of,
+    percent,
+    percentage,
+    points,
+    protocol_words,
+)
 
 _HISTOGRAMS = {"cards_home": ("Cards home", 13), "cards_hidden": ("Cards face down", 6)}
 """For a key of an agent's losses, its title and the cards in a bin."""
@@ -22,7 +31,7 @@ def report_html(summary: Mapping[str, Any], command: str) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (printable, percent, percentage, points, endings, binned)
+    filters = (printable, percent, percentage, points, endings, binned, labels_of, protocol_words)
     templates.filters |= {each.__name__: each for each in filters}
     agents = summary["agents"]
     losses = {name: agent["losses"] for name, agent in agents.items() if agent["losses"]["end"]}
@@ -32,7 +41,13 @@ def report_html(summary: Mapping[str, Any], command: str) -> str:
         if any(set(each[key]) != {"0"} for each in losses.values())
     }
     return templates.get_template("report.html").render(
-        summary, command=command, labels=labels_of(agents), losses=losses, histograms=histograms
+        summary,
+        command=command,
+        conclusion=conclusion(summary),
+        has_groups=has_groups(summary),
+        labels=labels_of(agents),
+        losses=losses,
+        histograms=histograms,
     )
 
 

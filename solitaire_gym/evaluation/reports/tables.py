@@ -9,38 +9,16 @@ from rich.table import Table
 from rich.text import Text
 
 from solitaire_gym.common.text import printable
-
-
-def percent(share: Mapping[str, Any]) -> str:
-    """A share with its interval."""
-    rate, low, high = (percentage(share[key]) for key in ("rate", "low", "high"))
-    return f"{rate} ({low} to {high})"
-
-
-def percentage(share: float) -> str:
-    """With enough decimals that nearly all or none never reads as all or none."""
-    margin = min(share, 1 - share)
-    decimals = 1 + sum(1e-9 < margin < limit for limit in (6e-4, 6e-5, 6e-6))
-    return f"{share:.{decimals}%}"
-
-
-def points(pair: Mapping[str, Any]) -> str:
-    """A difference of two shares with its interval, in percentage points."""
-    difference, low, high = (100 * pair[key] for key in ("difference", "low", "high"))
-    return f"{difference:+.1f} ({low:+.1f} to {high:+.1f})"
-
-
-def endings(losses: Mapping[str, Any]) -> str:
-    """How an agent's lost games ended."""
-    return ", ".join(f"{count:,} {end}" for end, count in losses["end"].items()) or "-"
-
-
-def labels_of(agents: Mapping[str, Any]) -> dict[str, str]:
-    """What to show for each agent's name, with a mark on those that are not fair."""
-    return {
-        name: printable(name) + (" (sees all cards)" if agent["sees_all"] else "")
-        for name, agent in agents.items()
-    }
+from solitaire_gym.evaluation.reports.words import (
+    conclusion,
+    endings,
+    has_groups,
+    labels_of,
+    percent,
+    percentage,
+    points,
+    protocol_words,
+)
 
 
 def evaluation_tables(summary: Mapping[str, Any]) -> Group:
@@ -75,19 +53,19 @@ def evaluation_tables(summary: Mapping[str, Any]) -> Group:
             for name, agent in agents.items()
         ),
     )
-    pairs = _table(
-        "Paired differences in win rate, in points",
-        ["Agent", "Against", "Difference (95% interval)"],
-        (
-            [
-                label[pair["first"]],
-                label[pair["second"]],
-                points(pair),
-            ]
-            for pair in summary["pairs"]
-        ),
-    )
-    return Group(wins, games, *([pairs] if summary["pairs"] else []))
+    tables, methods = [wins, games], summary["methods"]
+    label = labels_of(methods)
+    if has_groups(summary):
+        rows = (
+            [label[name], str(len(each["runs"])), percent(each)] for name, each in methods.items()
+        )
+        headings = ["Method", "Runs", "Mean win rate (95% interval over runs and deals)"]
+        tables.append(_table("Methods", headings, rows))
+    if pairs := summary["method_pairs"]:
+        tables.append(
+            _differences([label[p["first"]], label[p["second"]], points(p)] for p in pairs)
+        )
+    return Group(Text(f"{conclusion(summary)}\n"), *tables, _protocol(summary))
 
 
 def solver_tables(summary: Mapping[str, Any]) -> Group:
@@ -106,23 +84,92 @@ def solver_tables(summary: Mapping[str, Any]) -> Group:
     )
     if moves := summary["mean_winning_moves"]:
         effort += f" A win takes {moves:.1f} moves."
-    return Group(verdicts, Text(effort))
+    return Group(verdicts, Text(effort), _protocol(summary))
 
 
 def sweep_table(summary: Mapping[str, Any]) -> Group:
     """The table for a summary from `sweep`."""
-    return _table(
+    settings = summary["settings"]
+    names = [
+        ", ".join(f"{key}={value}" for key, value in row["setting"].items()) or "as given"
+        for row in settings
+    ]
+    means = _table(
         f"Win rates on {printable(summary['deals'])}",
-        ["Setting", "Mean (95% interval)", "Each seed"],
+        ["Setting", "Mean (95% interval over seeds and deals)", "Each seed"],
         (
             [
-                ", ".join(f"{key}={value}" for key, value in row["setting"].items()) or "as given",
+                name,
                 percentage(row["rate"]) if row["low"] is None else percent(row),
                 ", ".join(f"{run['wins']['count']:,}/{run['wins']['of']:,}" for run in row["runs"]),
             ]
-            for row in summary["settings"]
+            for name, row in zip(names, settings, strict=True)
         ),
     )
+    pairs = [[names[p["first"]], names[p["second"]], points(p)] for p in summary["pairs"]]
+    return Group(means, *([_differences(pairs)] if pairs else []), _protocol(summary))
+
+
+def review_tables(summary: Mapping[str, Any]) -> Group:
+    """The tables for a summary from `review`."""
+    games = _table(
+        "Lost games; the solver sees all cards, and the planner does not",
+        [
+            "Record",
+            "Agent",
+            "Deal",
+            "The solver's finding",
+            "Largest falls in the planner's chance",
+        ],
+        (
+            [
+                str(game["number"]),
+                game["agent"],
+                "-" if game["deal"] is None else str(game["deal"]),
+                _finding(game),
+                "; ".join(
+                    "move {number} ({move}): {from:.0%} to {to:.0%}".format_map(fall)
+                    for fall in game["falls"]
+                ),
+            ]
+            for game in summary["games"]
+        ),
+    )
+    totals = (
+        Text(f"{printable(name)} {_losing(each)}") for name, each in summary["agents"].items()
+    )
+    return Group(*([games] if summary["games"] else []), *totals)
+
+
+def _finding(game: Mapping[str, Any]) -> str:
+    if not (move := game.get("spoiled_by")):
+        return str(game["finding"])
+    return f"{game['finding']}: winnable until move {move['number']} ({move['move']})"
+
+
+def _losing(agent: Mapping[str, Any]) -> str:
+    def listed(key: str) -> str:
+        return ", ".join(f"{count:,} {name}" for name, count in agent[key].items())
+
+    words = f"lost {agent['lost']:,} of {agent['games']:,}"
+    words += f": {listed('findings')}." if agent["lost"] else "."
+    if agent["spoiled_by"]:
+        words += (
+            f" The spoiling moves: {listed('spoiled_by')}. Their median is move "
+            f"{agent['median_move']:.0f}, and {agent['median_stock']:.0f} cards in the stock."
+        )
+    if agent["largest_fall_at"]:
+        words += f" The moves with the largest fall: {listed('largest_fall_at')}."
+    return words
+
+
+def _differences(rows: Iterable[Sequence[str]]) -> Group:
+    headings = ["Of", "Against", "Difference (95% interval)"]
+    return _table("Paired differences in win rate, in points", headings, rows)
+
+
+def _protocol(summary: Mapping[str, Any]) -> Text:
+    return Text(protocol_words(summary["protocol"]))
 
 
 def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Group:

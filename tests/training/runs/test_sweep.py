@@ -25,6 +25,8 @@ def test_a_sweep_reports_each_setting_and_resumes(tmp_path):
         configs = [Weights.load(tmp_path / run["folder"]).config for run in row["runs"]]
         assert [(config["steps"], config["seed"]) for config in configs] == [(steps, 0), (steps, 1)]
         assert row["low"] <= row["rate"] == np.mean([run["wins"]["rate"] for run in row["runs"]])
+    [pair] = summary["pairs"]
+    assert pair["low"] < pair["difference"] <= 0 and not summary["protocol"]["followed"]
     with pytest.raises(InputError, match="already exists"):
         solitaire_gym.sweep(TINY_RUN, tmp_path, **options)
     (tmp_path / "setting-1-seed-0" / "result.json").unlink()
@@ -64,7 +66,7 @@ def test_a_trial_for_another_machine_keeps_the_users_paths_and_resumes(tiny_run,
     assert load_config(trial.folder / "config.yaml") == config
     assert Weights.load(trial.folder).config == config.model_dump()
     assert list(trial.packed().run()) == ["result.json"]
-    assert trial.result()["of"] == 1 and Trial(config, [8], trial.folder).result() is None
+    assert len(trial.result()) == 1 and Trial(config, [8], trial.folder).result() is None
 
 
 def test_a_trial_needs_its_threads_and_its_device():

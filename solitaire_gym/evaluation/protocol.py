@@ -1,0 +1,40 @@
+"""The standard protocol, under which results from different papers can be compared.
+
+Nothing here may change. Other terms are a new version, beside this one.
+"""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+from solitaire_gym.envs.data.deal_sets import Deal
+from solitaire_gym.envs.data.named_sets import named_deals
+from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.runtime.options import STEP_LIMIT
+
+NAME, VERSION = "standard", 1
+FEWEST_DEALS = 1000
+
+
+def protocol_of(
+    variant: Variant, deals: Sequence[Deal], all_seeing: Sequence[str]
+) -> dict[str, Any]:
+    """The `protocol` of a summary. `all_seeing` names the agents that were shown every card."""
+    test, departures = named_deals(variant, "test"), []
+    numbers = [deal if isinstance(deal, int) else -1 for deal in deals[: len(test) + 1]]
+    if sorted(numbers) != sorted(test[: len(numbers)]):
+        departures.append("the deals are not the first of the test set, each once")
+    elif len(deals) < FEWEST_DEALS:
+        departures.append(f"there are fewer than {FEWEST_DEALS:,} deals")
+    departures += [f"{name} sees the hidden cards" for name in all_seeing]
+    return {
+        "name": NAME,
+        "version": VERSION,
+        "package_version": version("solitaire-gym"),
+        "deals": f"the first {FEWEST_DEALS:,} or more of the test set",
+        "step_limit": STEP_LIMIT,
+        "mask_repeats": True,
+        "agent_sees": "observations and masks, with no hidden card",
+        "followed": not departures,
+        "departures": departures,
+    }
