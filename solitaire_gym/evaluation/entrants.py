@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from solitaire_gym.agents.protocol import Agent
 from solitaire_gym.common.errors import InputError
@@ -53,7 +53,7 @@ def entrants_from(named: Sequence[tuple[str, Any]]) -> Entrants:
     return found
 
 
-def _is_list(given: object) -> bool:
+def _is_list(given: object) -> TypeGuard[Sequence[Any]]:
     return isinstance(given, Sequence) and not isinstance(given, str) and not hasattr(given, "act")
 
 

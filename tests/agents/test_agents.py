@@ -62,7 +62,7 @@ def test_rounding_never_decides_between_equal_moves():
     assert best_actions(choices, np.float32([-1, 7, 7.000002, -1, 7, 7.01])).tolist() == [5, 8]
 
 
-def test_wrong_weights_get_a_clear_error(tmp_path):
+def test_wrong_weights_get_a_clear_error(tmp_path, monkeypatch):
     good, path = (SHIPPED / "spider1.safetensors").read_bytes(), tmp_path / "weights.safetensors"
     for content, message in [
         (good[:-100], "cut off"),
@@ -78,6 +78,9 @@ def test_wrong_weights_get_a_clear_error(tmp_path):
         load_agent(path, "spider1")
     with pytest.raises(InputError, match="trained for spider1, not maria"):
         load_agent(SHIPPED / "spider1.safetensors", "maria")
+    with pytest.raises(InputError, match="did you mean 'ppo-maria'"):
+        load_agent("shipped:ppo-mara", "maria")
+    monkeypatch.setattr("solitaire_gym.agents.registry.SHIPPED", tmp_path)
     with pytest.raises(InputError, match="no ppo weights are shipped for streets"):
         load_agent("ppo", "streets")
 
