@@ -12,8 +12,8 @@ from solitaire_gym.agents.heuristics.family import heuristics_of
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.agent import PlannerAgent
 from solitaire_gym.agents.registry import AGENTS
-from solitaire_gym.agents.solver.limits import Limits, proof_nodes
-from solitaire_gym.agents.solver.search import Verdict, solve
+from solitaire_gym.agents.solver.limits import Limits, Verdict, proof_nodes
+from solitaire_gym.agents.solver.search import solve
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.actions import action_count
 from solitaire_gym.envs.engine import rules

@@ -9,35 +9,42 @@ from pathlib import Path
 import typer
 
 import solitaire_gym
-from solitaire_gym.agents.registry import AGENTS, BuiltIn
+from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.common.writing import write_file
-from solitaire_gym.envs.engine.variants import VARIANTS, Variant
+from solitaire_gym.envs.engine.variants import VARIANTS
 from solitaire_gym.evaluation.protocol import FEWEST_DEALS
 from solitaire_gym.evaluation.reports.files import markdown_table
 from solitaire_gym.evaluation.reports.words import percent
 
+NAMES = [variant.name for variant in VARIANTS]
+MORE_DEALS = {("ppo", name): 10_000 for name in NAMES} | {
+    ("planner", name): 2_000 for name in ("spider1", "spider2", "spider4", "maria")
+}
+SOLVER_NODES = 100_000
+"""A small limit, so that the row is quick to make, and the same on every machine."""
 
-def cell(agent: BuiltIn, variant: Variant, folder: Path, deals: int, jobs: int) -> str:
-    if not agent.plays(variant):
-        return "none shipped"
-    if not (path := folder / f"{agent.name}-{variant.name}-{deals}.json").exists():
+
+def cell(agent: str, variant: str, folder: Path, jobs: int) -> str:
+    deals = MORE_DEALS.get((agent, variant), FEWEST_DEALS)
+    if not (path := folder / f"{agent}-{variant}-{deals}.json").exists():
+        limits = {"max_nodes": SOLVER_NODES} if agent == "solver" else {}
         summary = solitaire_gym.evaluate(
-            variant.name, agent.name, f"test:{deals}", jobs=jobs, progress=True
+            variant, agent, f"test:{deals}", jobs=jobs, progress=True, **limits
         )
         write_file(path, json.dumps(summary, indent=2))
-    return percent(json.loads(path.read_bytes())["agents"][agent.name]["wins"])
+    return f"{percent(json.loads(path.read_bytes())['agents'][agent]['wins'])} of {deals:,}"
 
 
-def main(folder: Path, deals: int = FEWEST_DEALS, jobs: int = 0) -> None:
+def main(folder: Path, jobs: int = 0) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     rows = [
         [
-            agent.name + ("" if agent.fair else " (sees all cards)"),
-            *(cell(agent, variant, folder, deals, jobs) for variant in VARIANTS),
+            name + ("" if agent.fair else " (sees all cards)"),
+            *(cell(name, variant, folder, jobs) for variant in NAMES),
         ]
-        for agent in AGENTS.values()
+        for name, agent in AGENTS.items()
     ]
-    print(markdown_table(["Agent", *(variant.name for variant in VARIANTS)], rows))
+    print(markdown_table(["Agent", *NAMES], rows))
 
 
 if __name__ == "__main__":

@@ -57,13 +57,14 @@ class Costs:
     reach_without_waste: float = 0.056
 
 
-def scorer(variant: Variant, costs: Costs) -> Array:
-    """An array of one SCORER: a shipped value network, with the costs added to its linear part.
+def nearest_shipped(variant: Variant) -> str:
+    """The variant with networks whose rules are nearest, so that a new one needs none."""
+    return "forty-thieves" if variant.in_suit else "streets" if variant.piles > 9 else "maria"
 
-    The network is that of the shipped variant with the nearest rules, so a new one needs none.
-    """
-    nearest = "forty-thieves" if variant.in_suit else "streets" if variant.piles > 9 else "maria"
-    network = pack_network(Weights.find(f"shipped:planner-{nearest}"))
+
+def scorer(variant: Variant, costs: Costs) -> Array:
+    """An array of one SCORER: a shipped value network, with the costs added to its linear part."""
+    network = pack_network(Weights.find(f"shipped:planner-{nearest_shipped(variant)}"))
     for name, bias in asdict(costs).items():
         network["direct"][0, getattr(features, name.upper()), PLAYING_ON] += bias
     return network

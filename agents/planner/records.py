@@ -73,7 +73,7 @@ NODE = np.dtype(
         ("score", np.float32),  # That value less the line's cost, or NO_SCORE if it is no leaf.
         ("steps", np.int16),
         ("links", np.int16),
-        ("situation", np.int16),  # Equal for positions that differ only in idle moves.
+        ("situation", np.int32),  # Equal for positions that differ only in idle moves.
         ("home", np.int8),
         ("committed", np.bool_),  # Whether a move on the way here cannot be taken back.
         ("turned", np.bool_),  # Whether the last move turned up a hidden card.

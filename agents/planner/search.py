@@ -8,11 +8,13 @@ return to a position of this one.
 import numpy as np
 
 from solitaire_gym.agents.planner import family
+from solitaire_gym.agents.planner.frontier import pop, push
 from solitaire_gym.agents.planner.tree import (
     NO_NODE,
     PILES_FOR_A_MOVE,
     SITUATIONS,
     Tree,
+    fingerprint_of,
     follow,
     plant,
 )
@@ -40,7 +42,6 @@ _UNFINISHED_COST = 0.2  # It neither turns nor deals a card, so another search m
 # What puts a node further back on the frontier.
 _DEPTH_COST = 0.005
 _GAP_COST = 2.0  # For each empty pile that bars a deal, once the time is up and no leaf is found.
-_NODE_BITS = 24
 _LOGS = np.log(np.arange(1, 4097))
 
 
@@ -52,7 +53,7 @@ def search(tree: Tree, table: Table, network: Record, patience: int) -> int:
     """
     context, nodes = tree.context[0], tree.nodes
     plant(tree, table, network)
-    add_if_new(tree.seen, _fingerprint(tree, nodes[0]))
+    add_if_new(tree.seen, fingerprint_of(tree, nodes[0]))
     _add_node(tree, network, nodes[0], False)
     patience *= family.effort(context, tree.piles, nodes[0])
     best, most_links, deadline = 0, nodes[0].links, patience
@@ -61,7 +62,7 @@ def search(tree: Tree, table: Table, network: Record, patience: int) -> int:
         overdue = context.nodes >= deadline
         if overdue and nodes[best].score > NO_SCORE:
             break
-        parent = _pop(tree)
+        parent = pop(tree)
         for index in range(family.list_moves(context, tree.piles, nodes[parent], tree.moves)):
             if context.nodes >= limit or context.piles + PILES_FOR_A_MOVE > len(tree.piles):
                 context.waiting = 0
@@ -69,7 +70,7 @@ def search(tree: Tree, table: Table, network: Record, patience: int) -> int:
             number = context.nodes
             node = nodes[number]
             follow(tree, network, parent, tree.moves[index], node)
-            if not add_if_new(tree.seen, _fingerprint(tree, node)):
+            if not add_if_new(tree.seen, fingerprint_of(tree, node)):
                 continue
             _add_node(tree, network, node, overdue)
             if node.value == CERTAIN:
@@ -79,14 +80,6 @@ def search(tree: Tree, table: Table, network: Record, patience: int) -> int:
             if node.links > most_links and not node.turned:
                 most_links, deadline = node.links, number + patience
     return best if nodes[best].score > NO_SCORE else NO_NODE
-
-
-@inlined
-def _fingerprint(tree: Tree, node: Record) -> np.uint64:
-    total = np.uint64(0)
-    for index in range(WASTE + 1):
-        total += tree.piles[node.piles[index]].fingerprint
-    return total | np.uint64(1)
 
 
 @inlined
@@ -120,7 +113,7 @@ def _add_node(tree: Tree, network: Record, node: Record, overdue: bool) -> None:
     if overdue and gaps:
         promise += _GAP_COST * (WASTE - gaps)
     if node.steps < MAX_DEPTH:
-        _push(tree, promise, number)
+        push(tree, promise, number)
 
 
 @inlined
@@ -138,38 +131,11 @@ def _find_situation(tree: Tree, node: Record) -> int:
     return empty
 
 
-@inlined
-def _push(tree: Tree, promise: float, number: int) -> None:
-    """The frontier is a binary heap of integers: the promise above, and the node's number below."""
-    frontier, child = tree.frontier, tree.context[0].waiting
-    entry = int(promise * 2**16) << _NODE_BITS | number
-    tree.context[0].waiting += 1
-    while child and frontier[child - 1 >> 1] < entry:
-        frontier[child] = frontier[child - 1 >> 1]
-        child = child - 1 >> 1
-    frontier[child] = entry
-
-
-@inlined
-def _pop(tree: Tree) -> int:
-    frontier, size = tree.frontier, tree.context[0].waiting - 1
-    tree.context[0].waiting = size
-    best, last, hole = frontier[0], frontier[size], 0
-    while 2 * hole + 1 < size:
-        child = 2 * hole + 1
-        child += frontier[child + 1] > frontier[child]
-        if frontier[child] <= last:
-            break
-        frontier[hole], hole = frontier[child], child
-    frontier[hole] = last
-    return int(best & (1 << _NODE_BITS) - 1)
-
-
 @compiled
 def play_to(nodes: Array, leaf: int, table: Table, line: Array) -> int:
     """Play from the root to a leaf, short of its deal. Write the moves, and return their number."""
     path, depth, length = scratch(MAX_DEPTH, np.int32), 0, 0
-    while leaf:
+    while nodes[leaf].parent != NO_NODE:
         path[depth], leaf = leaf, nodes[leaf].parent
         depth += 1
     for index in range(depth - 1, -1, -1):

@@ -77,17 +77,23 @@ def new_tree(capacity: int, move_cost: float = 0.002) -> Tree:
 @compiled
 def plant(tree: Tree, table: Table, network: Record) -> None:
     """Empty the tree, and make what a player sees of the table its root."""
-    context, root = tree.context[0], tree.nodes[0]
+    context = tree.context[0]
     for slot in range(len(tree.pile_numbers)):
         tree.pile_numbers[slot] = 0
     for slot in range(len(tree.seen)):
         tree.seen[slot] = 0
-    for slot in range(SITUATIONS):
+    for slot in range(len(tree.crowds)):
         tree.crowds[slot] = 0
     context.table = table
-    table = context.table
-    hide(table)
+    hide(context.table)
     _begin_context(context, network)
+    make_root(tree, context.table, network, tree.nodes[0])
+
+
+@compiled
+def make_root(tree: Tree, table: Table, network: Record, root: Record) -> None:
+    """Make a node of a table that shows no hidden card, and has the stock of the planted one."""
+    context = tree.context[0]
     for index in range(WASTE + 1):
         pile, key = tree.piles[context.piles], _WASTE_KEY if index == WASTE else _PILE_KEY
         pile.height, pile.is_waste = height(table, index), index == WASTE
@@ -119,6 +125,15 @@ def _begin_context(context: Record, network: Record) -> None:
     for slot in range(SLOTS):
         context.last_slots[slot] = 0
     family.describe_stock(context)
+
+
+@inlined
+def fingerprint_of(tree: Tree, node: Record) -> np.uint64:
+    """Tells apart the nodes of one tree, whatever the order of their piles."""
+    total = np.uint64(0)
+    for index in range(WASTE + 1):
+        total += tree.piles[node.piles[index]].fingerprint
+    return total | np.uint64(1)
 
 
 @inlined

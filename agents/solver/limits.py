@@ -2,12 +2,17 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral, Real
+from typing import Literal
 
 from solitaire_gym.common.errors import InputError, quote, whole_number
 from solitaire_gym.envs.engine.variants import Variant
+
+Verdict = Literal["winnable", "unwinnable", "unknown"]
 
 DEFAULT_SECONDS = 10.0
 _MOST_NODES = 10**15
@@ -66,6 +71,23 @@ class Budget:
     def nodes_left(self) -> int:
         """How many more positions may be generated."""
         return self._max_nodes - self.nodes
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.perf_counter()
+
+    def times_left(self, seconds_before: float) -> float:
+        """How often the time since `seconds_left` had this value fits into what is left."""
+        left = self.seconds_left
+        return left if left == math.inf else left / max(seconds_before - left, 1e-9)
+
+    @contextmanager
+    def part(self, nodes: int) -> Iterator[None]:
+        """Allow only so many nodes in the block, which ends when they or the time run out."""
+        whole, self._max_nodes = self._max_nodes, min(self._max_nodes, self.nodes + nodes)
+        with suppress(OutOfBudget):
+            yield
+        self._max_nodes = whole
 
     def spend(self, nodes: int) -> None:
         """Count these nodes. Raises OutOfBudget if the time is up."""

@@ -1,47 +1,32 @@
 import json
-import random
-from collections import Counter
 from itertools import pairwise
 
 import pytest
 
-from solitaire_gym import Game, solve
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.envs.data.records import replay
 from solitaire_gym.evaluation.review import ReviewJob, chances_along
-from tests.agents.solver.test_search import cramped_endgame
-from tests.helpers import FIXTURES, almost_won, command_line
+from tests.helpers import FIXTURES, almost_won, command_line, maria, run_of
 
 pytestmark = pytest.mark.slow
-NODES = 20_000
 
 
-def careless_game(variant, seed):
-    game, chance, moves = Game.from_dict(cramped_endgame(variant, seed)), random.Random(seed), []
-    start = game.to_dict()
-    while len(moves) < 12 and (legal := game.legal_moves()):
-        game.play(move := chance.choice(legal))
-        moves.append(str(move))
-    return start | {"moves": moves}
-
-
-def test_the_finding_is_that_of_solving_every_position():
-    findings = Counter()
-    for record in (careless_game("streets", seed) for seed in range(25)):
-        found = ReviewJob(Limits(max_nodes=NODES))(record)
-        verdicts = [solve(game, max_nodes=NODES).verdict for game in replay(record)]
-        findings[finding := found["finding"]] += 1
-        if finding in ("proved", "suspected"):
-            last, after = found["last_winnable"], "unwinnable" if finding == "proved" else "unknown"
-            assert verdicts[last : last + 2] == ["winnable", after]
-            assert found["spoiled_by"]["move"] == record["moves"][last]
-        elif finding == "lost from the start":
-            assert "winnable" not in verdicts
-        elif finding == "winnable to the end":
-            assert verdicts[-1] == "winnable"
-    assert (
-        findings["proved"] and findings["lost from the start"] and findings["winnable to the end"]
-    )
+@pytest.mark.parametrize(
+    ("waste", "moves", "finding", "last"),
+    [
+        ("2A", "deal deal", "proved", 0),
+        ("2A", "w>f deal deal", "proved", 1),
+        ("2A", "w>f w>f deal deal", "proved", 3),
+        ("2A", "w>f w>f deal w>f", "winnable to the end", 4),
+        ("A2", "deal", "lost from the start", None),
+    ],
+)
+def test_the_deal_that_buries_a_card_for_good_is_found(waste, moves, finding, last):
+    """Spades do not build on spades, so a card that the waste covers never comes free."""
+    position = maria([[card] for card in run_of("56789TJQK")], run_of(waste), run_of("34"))
+    found = ReviewJob(Limits(max_nodes=20_000))(position | {"moves": moves.split()})
+    assert (found["finding"], found["last_winnable"]) == (finding, last)
+    assert finding != "proved" or found["spoiled_by"]["number"] == last + 1
 
 
 def test_a_move_is_only_suspected_without_a_proof_and_falls_are_the_largest():

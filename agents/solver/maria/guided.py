@@ -1,0 +1,144 @@
+"""One pass of a beam that the planner's value guides, with a stage for each card of the stock."""
+
+from functools import cache
+
+import numpy as np
+
+from solitaire_gym.agents.heuristics.maria import nearest_shipped
+from solitaire_gym.agents.planner.network import network_from
+from solitaire_gym.agents.planner.records import NODE, PILE
+from solitaire_gym.agents.planner.search import MAX_LINE, NO_SCORE
+from solitaire_gym.agents.planner.tree import NO_NODE, Tree, new_tree
+from solitaire_gym.agents.solver.limits import Budget, OutOfBudget
+from solitaire_gym.agents.solver.maria.stage import add_roots, end_stage, explore
+from solitaire_gym.agents.weights import Weights
+from solitaire_gym.envs.engine.jit.compiled import compiled
+from solitaire_gym.envs.engine.table import TABLE, WASTE, Array
+from solitaire_gym.envs.engine.variants import Variant
+
+NODES_FOR_A_ROOT = 16
+_SPARE_NODES = 400
+_CROWD_COST = 0.6
+"""In log-odds, times the log of how many better leaves are in the same situation."""
+_CHUNK = 2**14
+"""Nodes between two looks at the clock, and at Ctrl-C."""
+_WORKING_BYTES, _TRAIL_BYTES = 120, 2000
+BYTES_FOR_A_ROOT = (
+    NODES_FOR_A_ROOT * (NODE.itemsize + _WORKING_BYTES) + (WASTE + 1) * PILE.itemsize + _TRAIL_BYTES
+)
+
+
+@cache
+def network_for(variant: Variant) -> Array:
+    return network_from(Weights.find(f"shipped:self-play-{nearest_shipped(variant)}"))
+
+
+def guided_pass(root: Array, network: Array, width: int, budget: Budget) -> list[int] | None:
+    """The packed moves of a win from an array of one table, or None. Raises `OutOfBudget`."""
+    tree = _tree_for(width)
+    tables, trail = root, list[tuple[Array, Array, Array]]()
+    while len(tables):
+        won = _search(tree, network, tables, budget)
+        leaves = _best_leaves(tree, width) if won == NO_NODE else np.array([won])
+        tables, *step = _end_stages(tree, leaves, tables)
+        trail.append(tuple(step))
+        if won != NO_NODE:
+            return _line(trail)
+    return None
+
+
+def _tree_for(width: int) -> Tree:
+    """Few moves make a pile that is new, so the room for piles is what the roots could need."""
+    capacity = NODES_FOR_A_ROOT * width + _SPARE_NODES
+    tree = new_tree(capacity)
+    return tree._replace(
+        piles=tree.piles[: (WASTE + 1) * width + _SPARE_NODES],
+        crowds=np.zeros(2 << capacity.bit_length(), np.int32),
+    )
+
+
+def _search(tree: Tree, network: Array, tables: Array, budget: Budget) -> int:
+    """Fill the tree from these roots. Returns a won node, or NO_NODE."""
+    if len(tree.nodes) > budget.nodes_left:
+        raise OutOfBudget
+    context = tree.context[0]
+    for first in range(0, len(tables), _CHUNK):
+        add_roots(tree, network[0], tables, first, end := min(first + _CHUNK, len(tables)))
+        budget.spend(end - first)
+    won = NO_NODE
+    while context["waiting"] and won == NO_NODE:
+        before = int(context["nodes"])
+        won = explore(tree, network[0], before + _CHUNK)
+        budget.spend(int(context["nodes"]) - before)
+    return won
+
+
+def _best_leaves(tree: Tree, width: int) -> Array:
+    nodes = tree.nodes[: tree.context["nodes"][0]]
+    leaves = np.flatnonzero(nodes["score"] > NO_SCORE)
+    scores = nodes["score"][leaves]
+    order = _best_first(scores)
+    leaves, scores = leaves[order], scores[order]
+    tree.crowds[:] = 0
+    _penalise_crowds(scores, nodes["situation"][leaves], tree.crowds, _CROWD_COST)
+    return leaves[_best_first(scores)[:width]]
+
+
+def _best_first(scores: Array) -> Array:
+    """Small whole numbers sort in linear time, and in the same order on every processor."""
+    return np.clip(scores * -1000, -32_000, 32_000).astype(np.int16).argsort(kind="stable")
+
+
+@compiled
+def _penalise_crowds(scores: Array, situations: Array, crowds: Array, cost: float) -> None:
+    for index in range(len(scores)):
+        crowds[situations[index]] += 1
+        scores[index] -= cost * np.log(crowds[situations[index]])
+
+
+def _end_stages(tree: Tree, leaves: Array, roots: Array) -> tuple[Array, Array, Array, Array]:
+    """For each leaf: its table after the deal, its root, and where its moves end among all."""
+    tables = np.empty(len(leaves), TABLE)
+    parents, ends = np.empty((2, len(leaves)), np.int32)
+    parts, done = [np.zeros(0, np.int16)], 0
+    while done < len(leaves):
+        moves = np.empty(4 * MAX_LINE, np.int16)
+        written = sum(map(len, parts))
+        done = _play_leaves(tree.nodes, leaves, done, roots, tables, parents, ends, written, moves)
+        parts.append(moves[: ends[done - 1] - written])
+    return tables, parents, ends, np.concatenate(parts)
+
+
+@compiled
+def _play_leaves(
+    nodes: Array,
+    leaves: Array,
+    first: int,
+    roots: Array,
+    tables: Array,
+    parents: Array,
+    ends: Array,
+    written: int,
+    moves: Array,
+) -> int:
+    """Go on from `leaves[first]` while `moves` has room. Returns where it stopped."""
+    length = 0
+    for index in range(first, len(leaves)):
+        if length + MAX_LINE > len(moves):
+            return index
+        root = leaves[index]
+        while nodes[root].parent != NO_NODE:
+            root = nodes[root].parent
+        parents[index] = nodes[root].move
+        tables[index] = roots[parents[index]]
+        length += end_stage(nodes, leaves[index], tables[index], moves[length:])
+        ends[index] = written + length
+    return len(leaves)
+
+
+def _line(trail: list[tuple[Array, Array, Array]]) -> list[int]:
+    line, index = list[int](), 0
+    for parents, ends, moves in reversed(trail):
+        line[:0] = moves[ends[index - 1] if index else 0 : ends[index]].tolist()
+        index = parents[index]
+    return line

@@ -1,0 +1,44 @@
+"""Settling a hard deal: ever wider guided beams look for a win, in turn with a proof of loss."""
+
+from solitaire_gym.agents.search.shortening import shorten
+from solitaire_gym.agents.solver.limits import Budget, Verdict
+from solitaire_gym.agents.solver.maria.guided import BYTES_FOR_A_ROOT, guided_pass, network_for
+from solitaire_gym.agents.solver.maria.proof import Proof
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.runtime.options import STEP_LIMIT
+
+_FIRST_WIDTH, _GROWTH = 30, 4
+_PROOF_SHARE = 0.3
+"""Of the nodes of each pass, and of the memory."""
+_FEWEST_PROOF_NODES = 50_000
+_SAFETY = 0.75
+"""A wider pass costs more for each root, and the proof takes its share."""
+
+
+def settle(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list[int]]:
+    """Raises `OutOfBudget` if the time or the nodes run out."""
+    proof_bytes = int(_PROOF_SHARE * budget.bytes)
+    proof, widest = Proof(root, 1, proof_bytes), (budget.bytes - proof_bytes) // BYTES_FOR_A_ROOT
+    width, nodes = _FIRST_WIDTH, 0
+    while width > 0:
+        proof.go_on(max(int(_PROOF_SHARE * nodes), _FEWEST_PROOF_NODES), budget)
+        if proof.is_complete:
+            # A clash of fingerprints could hide a position, so a second search with other
+            # fingerprints must agree.
+            proof = Proof(root, 2, proof_bytes)
+            proof.go_on(budget.nodes_left, budget)
+            if proof.is_complete:
+                return "unwinnable", []
+        nodes_before, seconds_before = budget.nodes, budget.seconds_left
+        line = guided_pass(root, network_for(variant), width, budget)
+        if line is not None and len(line := shorten(root, line)) <= STEP_LIMIT:
+            return "winnable", line
+        nodes = max(budget.nodes - nodes_before, 1)
+        growth = min(budget.nodes_left / nodes, budget.times_left(seconds_before)) * _SAFETY
+        # The last pass takes all that is left.
+        wider = int(width * (_GROWTH if growth > 2.5 * _GROWTH else growth))
+        if width >= widest:  # A somewhat narrower pass still takes another path.
+            widest = width * 9 // 10
+        width = min(wider, widest)
+    return "unknown", []
