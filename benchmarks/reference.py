@@ -20,7 +20,7 @@ NAMES = [variant.name for variant in VARIANTS]
 MORE_DEALS = {("ppo", name): 10_000 for name in NAMES} | {
     ("planner", name): 2_000 for name in ("spider1", "spider2", "spider4", "maria")
 }
-SOLVER_NODES = 100_000
+SOLVER_NODES = 1_000_000
 """A small limit, so that the row is quick to make, and the same on every machine."""
 
 

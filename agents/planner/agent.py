@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from solitaire_gym.agents.baselines.greedy import GreedyAgent
+from solitaire_gym.agents.dead_ends import fixed_counts
 from solitaire_gym.agents.planner.chance import chance_of_winning
 from solitaire_gym.agents.planner.lookahead import Lookahead
 from solitaire_gym.agents.planner.network import network_from
@@ -26,10 +27,10 @@ from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import whole_number
 from solitaire_gym.envs.actions import action_of
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
+from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.moves import DEAL
-from solitaire_gym.envs.engine.table import WASTE, Array
+from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.observations.board import visible_tables
 
 DEFAULT_NODES = {"spider1": 30_000, "spider2": 100_000, "spider4": 16_000, "maria": 8000}
@@ -182,16 +183,10 @@ def _last_commitment(tables: Array, line: list[int]) -> int:
     """The index of the first move that turns a card, or else of the last that is for good."""
     tables, last = tables.copy(), 0
     for index, move in enumerate(line):
-        before = _fixed_counts(tables)
+        before = fixed_counts(tables)
         rules.play(tables[0], move)
-        after = _fixed_counts(tables)
+        after = fixed_counts(tables)
         if after[0] < before[0]:
             return index
         last = index if after != before else last
     return last
-
-
-def _fixed_counts(tables: Array) -> tuple[int, bytes]:
-    """The hidden cards, and where the waste, stock and home begin. Idle moves change none."""
-    hidden = int(np.count_nonzero(tables["cards"][0, :DECK_SIZE] >= FACE_DOWN))
-    return hidden, tables["start"][0, WASTE:].tobytes()

@@ -3,7 +3,15 @@
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import FACE_DOWN, KING, RANKS, card_text, rank_of
 from solitaire_gym.envs.engine.moves import Move
-from solitaire_gym.envs.engine.table import STOCK, WASTE, Table, card_at, height, top_card
+from solitaire_gym.envs.engine.table import (
+    STOCK,
+    WASTE,
+    Table,
+    card_at,
+    empty_piles,
+    height,
+    top_card,
+)
 from solitaire_gym.envs.engine.variants import SPIDER
 
 _NAMES = {"A": "an Ace", "8": "an 8", "T": "a 10", "J": "a Jack", "Q": "a Queen", "K": "a King"}
@@ -14,8 +22,9 @@ def why_illegal(table: Table, move: Move) -> str:
     if rules.is_won(table):
         return "the game is won"
     if move.source is None:
-        has_stock = height(table, STOCK) > 0
-        return "fill every empty column before dealing" if has_stock else "the stock is empty"
+        if not height(table, STOCK):
+            return "the stock is empty"
+        return f"fill the empty column{'s' * (empty_piles(table).bit_count() > 1)} before dealing"
     is_spider, piles = table["family"] == SPIDER, int(table["piles"])
     if is_spider and (move.source == "w" or move.target == "f"):
         return "Spider has no waste and no foundations; a finished run leaves by itself"
@@ -44,8 +53,10 @@ def _why_not_in_spider(table: Table, source: int, count: int) -> str:
 
 
 def _why_not_in_maria(table: Table, card: int, move: Move) -> str:
+    if move.count == 1:
+        return f"a move of this game has no count, so write {Move(move.source, move.target)}"
     if move.count is not None:
-        return f"cards move one at a time, so write {Move(move.source, move.target)}"
+        return "cards move one at a time"
     if move.target != "f":
         return _where_it_goes(card, " of its suit" if table["in_suit"] else " of the other colour")
     return f"{card_text(card)} goes home only onto {card_text(card - 1)}"

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from solitaire_gym.cli.arguments import Variant
 from solitaire_gym.common.errors import InputError
 
 MAX_GIF_FRAMES = 2500
@@ -58,9 +57,19 @@ def _page_through(pages: list[str]) -> None:
 
 
 def play(
-    variant: Variant = "spider1",
+    variant: Annotated[
+        str | None,
+        typer.Argument(
+            help="The game to open with; else that of the records or agent, or spider1."
+        ),
+    ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8765,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(help="Add a run folder, a weights file or module:name to the menu."),
+    ] = None,
+    records: Annotated[Path | None, typer.Option(help="Offer the games of this file.")] = None,
 ) -> None:
     """Play in the browser, ask for hints, and watch the agents."""
     try:
@@ -71,4 +80,6 @@ def play(
         raise InputError(
             'play needs the [play] extra: run pip install ".[play]" in a clone'
         ) from None
-    serve(variant, port, browser)
+    from solitaire_gym.play.shelf import Shelf
+
+    serve(Shelf(variant, agent or (), records), port, browser)

@@ -114,15 +114,21 @@ def _largest_falls(
             yield _move(games, moves, index) | {"from": chances[index], "to": chances[index + 1]}
 
 
+def kind_of(move: str, before: Game, after: Game) -> str:
+    """After a deal or a turned card, luck has a share in a fall."""
+    if move == "deal":
+        return "deal"
+    turned = before.to_dict()["face_down"] != after.to_dict()["face_down"]
+    return "turns a card" if turned else "other"
+
+
 def _move(games: Sequence[Game], moves: Sequence[str], index: int) -> dict[str, Any]:
-    """The move from `games[index]`. After a deal or a turned card, luck has a share in a fall."""
-    before, after = games[index].to_dict(), games[index + 1].to_dict()
-    kind = "turns a card" if before["face_down"] != after["face_down"] else "other"
+    """The move from `games[index]`."""
     return {
         "number": index + 1,
         "move": moves[index],
-        "kind": "deal" if moves[index] == "deal" else kind,
-        "stock": len(before["stock"]),
+        "kind": kind_of(moves[index], games[index], games[index + 1]),
+        "stock": len(games[index].to_dict()["stock"]),
     }
 
 

@@ -3,18 +3,19 @@ import random
 import sqlite3
 import subprocess
 import sys
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from contextlib import closing
 
 import pytest
 
 from solitaire_gym import Game, InputError, auto_complete, hint, solve
 from solitaire_gym.agents import hints, known_lines
+from solitaire_gym.agents.dead_ends import is_dead_end
 from solitaire_gym.agents.solver.limits import proof_nodes
 from solitaire_gym.agents.solver.search import Solution
 from solitaire_gym.envs.engine.variants import find_variant
 from tests.agents.helpers import winnable_deal
-from tests.helpers import NAMES, ROOT, command_line, maria, run_of, spider
+from tests.helpers import NAMES, RANKS, ROOT, command_line, maria, run_of, spider
 
 POSITIONS = ROOT / "tests" / "agents" / "positions"
 
@@ -223,3 +224,12 @@ def test_auto_complete_finishes_only_what_cannot_be_lost():
     assert auto_complete(Game.from_dict(maria([["QS", "KS"]]))) is None
     assert auto_complete(Game.from_dict(maria([["KS"]], stock=["QS"]))) is None
     assert auto_complete(Game.deal("spider1", 0)) is None
+
+
+@pytest.mark.parametrize(("last", "is_dead"), [("KS", True), ("2S", False)])
+def test_a_dead_end_has_only_idle_moves(last, is_dead):
+    """The Queen can go from King to King. A 2 in place of one would let an Ace uncover a card."""
+    tops = [["AS"]] * 7 + [["KS", "QS"], [last]]
+    rest = Counter(run_of(RANKS) * 8) - Counter(["AS", *(card for pile in tops for card in pile)])
+    game = Game.from_dict(spider([[*rest.elements(), "AS"], *tops], [rest.total()]))
+    assert not game.stuck and is_dead_end(game) == is_dead

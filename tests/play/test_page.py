@@ -1,80 +1,29 @@
-"""The page in real Chromium, against `solitaire-gym play`."""
+"""Playing on the page, in real Chromium."""
 
-import json
 import re
-import shutil
-import subprocess
+from itertools import pairwise
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from solitaire_gym import Game, evaluate
-from tests.helpers import COMMAND, RANKS, maria, run_of, spider
+from tests.helpers import RANKS, maria, run_of, spider
+from tests.play.browsing import (
+    PHONE,
+    SPLIT,
+    Held,
+    cards,
+    deal,
+    drag,
+    open_file,
+    record_of,
+    says,
+    shows,
+    start,
+)
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-SPLIT = spider([run_of("KQJT9876543"), ["2S"], ["AS"]])
-
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH"),
-]
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def address():
-    command = [*COMMAND, "play", "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-        finally:
-            server.kill()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-
-
-@pytest.fixture
-def page(browser, address):
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 680}), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
-    page.goto(address)
-    expect(page.locator("#count")).to_have_text("0")
-    yield page
-    page.close()
-    assert not faults
-
-
-def open_file(page, *records, encoding="utf-8"):
-    content = "\r\n".join(map(json.dumps, records)).encode(encoding)
-    page.set_input_files("#file", {"name": "g.jsonl", "mimeType": "text/plain", "buffer": content})
-    expect(page.locator("#message")).to_contain_text("Step through")
-
-
-def start(page, variant, kind, number=None):
-    page.select_option("#variant", variant)
-    page.select_option("#kind", kind)
-    if number:
-        page.fill("#number", number)
-    page.click("#start")
-    expect(page.locator("#table")).to_be_focused()
-
-
-def cards(page, place):
-    return page.locator(f'.card[data-place="{place}"]')
-
-
-def drag(page, source, target):
-    cards(page, source).last.hover()
-    box = page.locator(f'.slot[data-place="{target}"]').bounding_box()
-    page.mouse.down()
-    page.mouse.move(box["x"] + 30, box["y"] + 60, steps=3)
-    page.mouse.up()
+pytestmark = pytest.mark.slow
+LAST_DEAL = maria([["KS", "QS"], ["KH", "QH"]], stock=["JS"])
+TALL = spider([run_of(RANKS[:0:-1]) * 5, *[["AS"]] * 5])
 
 
 def test_click_undo_and_reload(page):
@@ -82,27 +31,36 @@ def test_click_undo_and_reload(page):
     cards(page, 1).click()
     expect(cards(page, 0)).to_have_count(12)
     expect(page.locator("#score")).to_have_text("1199")
+    expect(page.locator("#last")).to_have_text("Move 1: 2♠ onto 3♠")
+    expect(page.locator(".moved")).to_have_attribute("data-card", "2S")
     page.reload()
     expect(cards(page, 0)).to_have_count(12)
     page.click("#undo")
     expect(cards(page, 0)).to_have_count(11)
 
 
-def test_without_autoplay_a_click_only_lifts(page):
+def test_without_click_to_move_a_click_only_lifts(page):
     open_file(page, SPLIT)
-    page.uncheck("#autoplay")
+    page.get_by_label("Click to move").uncheck()
     cards(page, 1).click()
     expect(page.locator(".lifted")).to_have_count(1)
     page.click('.slot[data-place="7"]')
     expect(cards(page, 7)).to_have_count(1)
 
 
-def test_drag_and_an_illegal_drag(page):
-    open_file(page, SPLIT)
-    drag(page, 2, 0)
-    expect(page.locator("#message")).to_contain_text("not allowed")
-    expect(page.locator("#count")).to_have_text("0")
-    drag(page, 1, 5)
+def test_a_refused_move_names_the_rule(page):
+    piles = [run_of("KQJT98"), ["7S"], ["4S"], run_of("32A") + run_of("65")]
+    open_file(page, spider(piles))
+    drag(page, cards(page, 1), 2)
+    says(page, "A 7 goes on an 8.")
+    drag(page, cards(page, 3).first, 8)
+    says(page, "Cards move together only if they run down in one suit.")
+    cards(page, 3).first.click(position={"x": 10, "y": 5})
+    says(page, "That cannot move. Cards move together")
+    page.keyboard.press("d")
+    says(page, "The stock is empty.")
+    shows(page, 0)
+    drag(page, cards(page, 1), 5)
     expect(cards(page, 5)).to_have_count(1)
 
 
@@ -111,83 +69,143 @@ def test_a_game_is_won_from_the_keyboard(page):
     page.focus("#table")
     for key in ("ArrowRight", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator("#count")).to_have_text("1")
+    shows(page, 1)
     for key in ("2", "Space", "0", "Space"):
         page.keyboard.press(key)
     expect(page.locator("#ending")).to_have_text("Won in 2 moves!")
+    page.keyboard.press("?")
+    expect(page.locator("#rules-dialog")).to_contain_text("run down in one suit")
 
 
-def test_hints(page):
-    start(page, "spider1", "numbered", "7")
-    for button, source in (("#hint", "solver"), ("#fair-hint", "planner")):
+def test_hints_are_in_words_and_say_what_they_saw(page):
+    start(page, "spider1")
+    for button, sight in (("#hint", "saw the hidden cards"), ("#fair-hint", "saw no hidden card")):
         page.click(button)
-        expect(page.locator("#message")).to_contain_text(f"({source}: ")
-        expect(page.locator(".hinted").first).to_be_visible()
+        says(page, re.compile(f"Hint: .+♠ onto .+♠. .* {sight}"))
+        expect(page.locator(".hinted")).to_have_count(2)
 
 
-def test_only_agents_that_play_the_variant_are_offered(page):
-    expect(page.locator("#agent")).to_have_value("ppo")
-    page.select_option("#agent", "greedy")
-    start(page, "streets", "random")
-    expect(page.locator('#agent option[value="ppo"]')).to_have_count(0)
-    expect(page.locator("#agent")).to_have_value("greedy")
+def test_a_hint_marks_one_foundation(page):
+    open_file(page, LAST_DEAL)
+    deal(page, 1)
+    page.click("#fair-hint")
+    says(page, "to its foundation")
+    expect(page.locator('.hinted[data-place="f"]')).to_have_count(1)
+
+
+@pytest.mark.parametrize("delay", [0, 120])
+def test_a_double_click_makes_one_move(page, delay):
+    start(page, "spider1")
+    cards(page, "stock").last.dblclick(delay=delay, position={"x": 9, "y": 9})
+    page.click("#fair-hint")
+    says(page, "Hint: ")
+    shows(page, 1)
+    open_file(page, spider([run_of("KQJT987654"), ["2S", "3S"], ["AS"]]))
+    cards(page, 1).last.dblclick(delay=delay)
+    page.click("#hint")
+    says(page, "Hint: ")
+    shows(page, 1)
+
+
+def test_quick_presses_all_count_while_replies_are_slow(page):
+    open_file(page, record_of("maria", 7, ["deal"] * 50))
+    views = Held(page, "view")
+    page.focus("#timeline")
+    for key in ["ArrowRight"] * 20 + ["r"] * 5 + ["u"] * 2:
+        page.keyboard.press(key)
+    views.release()
+    shows(page, 23)
+
+
+def test_a_move_stands_when_another_action_follows_at_once(page):
+    start(page, "maria")
+    views = Held(page, "view")
+    for key in "ddf":
+        page.keyboard.press(key)
+    views.release()
+    says(page, "Hint: ")
+    shows(page, 1)
 
 
 def test_auto_complete_and_its_setting(page):
-    position = maria([["KS", "QS"], ["KH", "QH"]], stock=["JS"])
     page.uncheck("#auto-complete")
-    open_file(page, position)
-    cards(page, "stock").click()
-    expect(page.locator("#count")).to_have_text("1")
+    open_file(page, LAST_DEAL)
+    deal(page, 1)
     page.wait_for_timeout(300)
-    expect(page.locator("#count")).to_have_text("1")
+    shows(page, 1)
     page.check("#auto-complete")
     expect(page.locator("#ending")).to_have_text("Won in 6 moves!")
-    open_file(page, position)
+
+
+def test_auto_complete_goes_on_after_a_reload(page):
+    open_file(page, LAST_DEAL)
+    views = Held(page, "view")
     cards(page, "stock").click()
+    views.wait_for(1)
+    page.reload()
+    views.release()
     expect(page.locator("#ending")).to_have_text("Won in 6 moves!")
 
 
-def test_ppo_shows_its_odds_and_plays_to_a_win(page):
-    won = next(
-        n for n in range(9) if evaluate("spider1", "ppo", n)["agents"]["ppo"]["wins"]["count"]
-    )
-    start(page, "spider1", "numbered", str(won))
-    page.click("#step")
-    expect(page.locator("#count")).to_have_text("1")
-    expect(page.locator("#odds li").first).to_contain_text("%")
-    page.fill("#speed", "0")
-    page.click("#watch")
-    expect(page.locator("#count")).not_to_have_text("1")
-    page.click("#watch")
-    expect(page.locator("#watch")).to_have_text("Play")
-    page.fill("#speed", "6")
-    page.click("#watch")
-    expect(page.locator("#ending")).to_contain_text("Won in")
+def test_kinds_of_deal(page):
+    for kind in ("daily", "random", "winnable"):
+        start(page, "forty-thieves", kind)
+        expect(page.locator("#title")).to_have_text(re.compile(r"Forty Thieves · deal \d+"))
+        if kind != "winnable":  # Which may be the daily one.
+            expect(page.locator("#badge")).to_have_text("Daily deal" if kind == "daily" else "")
 
 
-def test_records_open_as_text_step_and_save(page):
-    game = Game.deal("maria", 7).to_dict() | {"deal": 7, "moves": ["deal", "deal"]}
-    open_file(page, game | {"agent": "<img src=x>"}, SPLIT, encoding="utf-16")
-    expect(page.locator("#records option").first).to_contain_text("<img src=x>")
-    assert page.locator("img").count() == 0
-    page.click("#redo")
-    with page.expect_download() as saving:
-        page.click("#save")
-    saved = json.loads(saving.value.path().read_text())
-    assert (saved["deal"], saved["moves"], saved["stock"]) == (7, ["deal"], game["stock"])
-
-
-@pytest.mark.parametrize("kind", ["random", "winnable", "daily"])
-def test_kinds_of_deal(page, kind):
-    start(page, "forty-thieves", kind)
-    expect(page.locator("#title")).to_have_text(re.compile(r"Forty Thieves · deal \d+"))
-
-
-def test_a_stuck_game_says_so_and_its_tall_column_fits(page):
+def test_a_stuck_game_and_a_dead_end_say_so(page):
     rest = run_of(RANKS[1:-1]) * 8 + ["KS"] * 7
     open_file(page, spider([rest, *[["AS"]] * 8, ["KS"]], [20]))
     expect(page.locator("#ending")).to_contain_text("Stuck")
-    box = cards(page, 0).last.bounding_box()
-    assert box["y"] + box["height"] <= 680
-    assert page.evaluate("document.documentElement.scrollHeight") == 680
+    rest = [card for card in rest if card != "QS"] + ["QS"] * 7
+    open_file(page, spider([[*rest, "AS"], *[["AS"]] * 7, ["KS", "QS"], []], [20]))
+    expect(page.locator("#ending")).to_contain_text("Dead end")
+    page.click("#again")
+    expect(page.locator("#banner")).to_be_hidden()
+
+
+def test_cards_glide_unless_motion_is_reduced(visit, address):
+    spy = "Element.prototype.animate = () => (window.glides += 1); window.glides = 0"
+    for motion, glides in (("no-preference", 1), ("reduce", 0)):
+        page = visit(address, reduced_motion=motion)
+        open_file(page, SPLIT)
+        page.evaluate(spy)
+        drag(page, cards(page, 1), 5)
+        shows(page, 1)
+        assert page.evaluate("window.glides") == glides
+
+
+@pytest.mark.parametrize("size", [(1280, 680), (640, 680), (390, 844)])
+def test_a_tall_column_and_a_long_waste_stay_readable(visit, address, size):
+    page = visit(address, viewport=dict(zip(("width", "height"), size, strict=True)))
+    open_file(page, TALL)
+    tops = cards(page, 0).evaluate_all("cards => cards.map(card => card.offsetTop)")
+    assert len(tops) == 60 and min(b - a for a, b in pairwise(tops)) >= 12
+    page.click(".more")
+    expect(cards(page, 0).last).to_be_in_viewport()
+    cards(page, 0).last.click()
+    shows(page, 1)
+    page.click("#undo")
+    shows(page, 0)
+    open_file(page, record_of("maria", 7, ["deal"] * 68))
+    page.fill("#timeline", "68")
+    expect(chips := page.locator("#waste .chip")).to_have_count(68)
+    page.locator("#waste").scroll_into_view_if_needed()
+    expect(chips.last).to_be_in_viewport(ratio=1)
+    assert 0 < page.locator("#waste .red").count() < 68
+    assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+
+
+def test_a_game_is_won_by_touch(visit, address):
+    page = visit(address, **PHONE)
+    open_file(page, SPLIT)
+    cards(page, 1).tap()
+    shows(page, 1)
+    start_, end = cards(page, 2).bounding_box(), cards(page, 0).last.bounding_box()
+    finger = page.context.new_cdp_session(page)
+    for kind, box in (("touchStart", start_), ("touchMove", end), ("touchEnd", None)):
+        points = [{"x": box["x"] + 15, "y": box["y"] + 20}] if box else []
+        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(page.locator("#ending")).to_have_text("Won in 2 moves!")

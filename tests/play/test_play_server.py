@@ -2,15 +2,18 @@ import json
 import mimetypes
 import threading
 
+import httpx
 import pytest
 from starlette.testclient import TestClient
 
-from solitaire_gym import Game
+from solitaire_gym import Game, IllegalMoveError, InputError
 from solitaire_gym.agents import known_lines
 from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.play import api
 from solitaire_gym.play.server import make_app
-from tests.helpers import NAMES, maria, reshuffled
+from solitaire_gym.play.shelf import Shelf
+from tests.helpers import NAMES, maria, reshuffled, run_of, spider
+from tests.play.browsing import served
 
 GAME = {"variant": "spider4", "deal": "7"}
 
@@ -51,6 +54,12 @@ def test_foreign_hosts_and_origins_are_refused(client, headers):
         ("hint", GAME | {"fair": False, "seconds": 1e6}, 400),
         ("deal", {"variant": "maria", "kind": "numbered", "number": "seeds/test.txt"}, 400),
         ("open", {"text": "{"}, 400),
+        ("record", {"index": 0}, 400),
+        ("record", {"index": "games.jsonl"}, 400),
+        ("position", {"text": "seeds/test.txt", "variant": "maria"}, 400),
+        ("refusal", GAME | {"source": "11"}, 400),
+        ("chances", GAME | {"first": -1}, 400),
+        ("second-opinion", GAME, 400),
         ("other", {}, 404),
     ],
     ids=lambda value: str(value)[:40],
@@ -62,9 +71,9 @@ def test_bad_requests_get_a_message(client, name, request_, status):
 
 def test_a_view_holds_no_hidden_card(client):
     shuffled = {"variant": "spider4", "position": reshuffled(Game.deal("spider4", 7).to_dict(), 0)}
-    assert (
-        client.post("/api/view", json=GAME).json() == client.post("/api/view", json=shuffled).json()
-    )
+    for name, more in (("view", {}), ("chances", {"first": 0})):
+        first, second = (client.post(f"/api/{name}", json=each | more) for each in (GAME, shuffled))
+        assert first.status_code == 200 and first.json() == second.json()
 
 
 def test_a_click_prefers_a_foundation_then_a_fitting_pile_then_an_empty_one(client):
@@ -115,7 +124,7 @@ def test_the_menus_come_from_the_tables(client):
     variants = client.post("/api/menus", json={}).json()["variants"]
     assert [variant["name"] for variant in variants] == NAMES
     offered = {v["name"]: {a["name"]: a["title"] for a in v["agents"]} for v in variants}
-    assert set(offered["spider1"]) == set(AGENTS) and "ppo" not in offered["streets"]
+    assert all(set(agents) == set(AGENTS) for agents in offered.values())
     assert offered["maria"]["solver"] == "Solver (sees all)"
 
 
@@ -130,3 +139,72 @@ def test_following_the_pages_hints_wins(client, tmp_path, monkeypatch):
         moves.append(answer["move"]["text"])
         game.play(moves[-1])
     assert game.won
+
+
+GAP = spider(
+    [run_of("KQJT98"), run_of("765"), ["KS"], *[[card] for card in run_of("432A")], ["QS"], ["JS"]],
+    stock=run_of("T98765432A"),
+)
+
+
+def test_moves_are_in_words(client):
+    moves = client.post("/api/view", json={"variant": "spider1", "position": GAP}).json()["moves"]
+    words = {move["text"]: move["words"] for move in moves}
+    assert (words["1>0x3"], words["1>9x1"]) == ("7♠-5♠ onto 8♠", "5♠ to empty column 9")
+
+
+@pytest.mark.parametrize(
+    ("position", "tried", "move", "rule"),
+    [
+        (GAP, {"source": "stock"}, "deal", "Fill the empty column before dealing"),
+        (GAP, {"source": "1", "target": "3", "count": 3}, "1>3x3", "A 7 goes on an 8"),
+        (maria([["KS", "QS"]]), {"source": "0", "count": 2}, "0>1x2", "Cards move one at a time"),
+    ],
+)
+def test_the_page_and_the_error_give_the_same_rule(client, position, tried, move, rule):
+    request = {"variant": position["variant"], "position": position} | tried
+    assert client.post("/api/refusal", json=request).json() == {"reason": f"{rule}."}
+    with pytest.raises(IllegalMoveError, match=rule.lower()):
+        Game.from_dict(position).play(move)
+
+
+def test_a_game_cannot_grow_past_the_limit(client):
+    game = {"variant": "maria", "position": maria([["KS"]]), "moves": ["0>1", "1>0"] * 2500}
+    assert not any(move["playable"] for move in client.post("/api/view", json=game).json()["moves"])
+    assert "5,000" in client.post("/api/refusal", json=game | {"source": "0"}).json()["reason"]
+    assert client.post("/api/agent", json=game | {"agent": "random"}).json()["steps"] == []
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("", "holds no records"), ('{"agents": {}}', "line 1: this is not a saved game")],
+)
+def test_a_file_without_games_is_refused_at_the_start(tmp_path, content, cause):
+    (path := tmp_path / "games.jsonl").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        Shelf(records=path)
+
+
+def test_a_trained_agent_chooses_the_opening_game_and_no_request_names_it():
+    shelf = Shelf(agents=["shipped:maria"])
+    client = TestClient(make_app(8765, shelf), base_url="http://127.0.0.1:8765")
+    assert client.post("/api/menus", json={}).json()["opening"] == "maria"
+    game = {"variant": "maria", "position": maria([["KS"]])}
+    assert client.post("/api/agent", json=game | {"agent": "shipped:maria"}).status_code == 400
+    assert client.post("/api/agent", json=game | {"agent": "own-1"}).json()["end"] == "won"
+
+
+@pytest.mark.slow
+def test_requests_that_the_page_gave_up_do_not_hold_up_the_next(tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import time\nclass Agent:\n    def act(self, *_):\n        return time.sleep(0.3) or 0\n"
+    )
+    with (
+        served("--agent", "slow:Agent", cwd=tmp_path) as address,
+        httpx.Client(base_url=address, trust_env=False) as client,
+    ):
+        client.post("/api/menus", json={}, timeout=100)
+        for _ in range(6):  # Each would take five minutes.
+            with pytest.raises(httpx.ReadTimeout):
+                client.post("/api/agent", json=GAME | {"agent": "own-1"}, timeout=0.2)
+        assert client.post("/api/agent", json=GAME | {"agent": "random"}, timeout=100).is_success

@@ -1,16 +1,22 @@
+/** The server could not be reached, so the same request may work later. */
+export class NoAnswer extends Error {}
+
 /** Ask the server. A refusal becomes an Error with the server's own words. */
-export async function ask(name, request) {
-  let response;
+export async function ask(name, request, signal) {
+  let response, answer;
   try {
     response = await fetch(`api/${name}`, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(request),
+      signal,
     });
+    answer = await response.json();
   } catch {
-    throw new Error("The server is not answering. Is solitaire-gym play still running?");
+    signal?.throwIfAborted();
+    throw new NoAnswer("The server is not answering. Your game is kept: start solitaire-gym play again.");
   }
-  const answer = await response.json().catch(() => ({ error: "The server failed." }));
-  if (!response.ok) throw new Error(answer.error);
+  signal?.throwIfAborted();
+  if (!response.ok) throw new Error(answer.error[0].toUpperCase() + answer.error.slice(1));
   return answer;
 }

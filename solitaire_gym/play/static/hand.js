@@ -1,18 +1,20 @@
-// Turns the pointer and the keyboard into moves. It only picks among the server's legal moves,
-// which come in the order that a click prefers.
-import { cardName, cardsAt, mark } from "./table.js";
+// Turns the pointer and the keyboard into attempts at moves: {source, count}, with a target unless clicked.
+import { cardName } from "./cards.js";
+import { $, say } from "./dom.js";
+import { cardsAt, mark } from "./table.js";
 
-const DRAG_PIXELS = 6;
+const DRAG_PIXELS = 7;
 
 export class Hand {
   lifted = null;
   cursor = { place: "0", count: 1 };
+  #pressed = null;
 
-  /** `game` offers `view`, `autoplay`, `play(text)` and `say(text)`. */
-  constructor(table, game) {
-    this.table = table;
-    this.game = game;
+  /** `actions` offers `attempt(move)`, and `putBack()` for cards that were dragged in vain. */
+  constructor(table, game, actions) {
+    Object.assign(this, { table, game, actions });
     table.addEventListener("pointerdown", (event) => this.press(event));
+    table.addEventListener("click", (event) => this.release(event));
     table.addEventListener("keydown", (event) => this.key(event));
   }
 
@@ -28,75 +30,72 @@ export class Hand {
     return ["stock", ...(waste ? ["w", "f"] : []), ...tableau.map((_, pile) => `${pile}`)];
   }
 
-  movesFrom({ place, count }) {
-    return this.game.view.moves.filter((move) => `${move.source}` === place && move.count === count);
-  }
-
   lift(grip) {
     this.lifted = grip;
-    mark(this.table, "lifted", grip ? cardsAt(this.table, grip.place, grip.count) : []);
-    mark(this.table, "cursor", cardsAt(this.table, this.cursor.place, this.cursor.count));
+    mark(this.table, "lifted", grip ? [[grip.place, grip.count]] : []);
+    mark(this.table, "cursor", [[this.cursor.place, this.cursor.count]]);
   }
 
-  drop(grip, place) {
+  drop({ place, count }, target) {
     this.lift(null);
-    if (place === grip.place) return;
-    const move = this.movesFrom(grip).find((each) => `${each.target}` === place);
-    if (move) this.game.play(move.text);
-    else this.game.say("That move is not allowed.");
+    if (target === place) this.actions.putBack();
+    else this.actions.attempt({ source: place, target, count });
   }
 
-  deal() {
-    const { moves, stock } = this.game.view;
-    if (moves.some((move) => move.text === "deal")) this.game.play("deal");
-    else this.game.say(stock ? "Fill the empty columns before dealing." : "The stock is empty.");
-  }
-
-  click(grip, autoplay) {
-    const [best] = this.movesFrom(grip);
-    if (this.lifted) this.drop(this.lifted, grip.place);
-    else if (grip.place === "stock") this.deal();
-    else if (best && autoplay) this.game.play(best.text);
-    else if (best) this.lift(grip);
-    else if (grip.count) this.game.say("That card has nowhere to go.");
+  click(grip, movesAtOnce) {
+    const { place, count } = grip;
+    const canMove = this.game.view.moves.some((move) => `${move.source}` === place && move.count === count);
+    if (this.lifted) this.drop(this.lifted, place);
+    else if (canMove && !movesAtOnce) this.lift(grip);
+    else if (count || place === "stock") this.actions.attempt({ source: place, count: count || 1 });
   }
 
   press(down) {
     const { place, count } = down.target.closest("[data-place]")?.dataset ?? {};
     this.table.classList.remove("by-keys");
-    if (!place || down.button !== 0) return;
+    this.#pressed = null;
+    if (!place || down.button !== 0 || !down.isPrimary) return;
+    const { view } = this.game;
     const grip = { place, count: Number(count) };
-    const draggable = grip.count && place !== "stock" && !down.target.closest(".back");
-    const cards = draggable ? cardsAt(this.table, place, grip.count) : [];
-    const listening = new AbortController();
-    const on = (type, listener) => addEventListener(type, listener, { signal: listening.signal });
-    let dragging = false;
-    const finish = () => {
-      listening.abort();
-      for (const card of cards) card.style.translate = "";
-      mark(this.table, "dragged", []);
-    };
+    this.#pressed = { grip, view };
+    if (!grip.count || place === "f" || down.target.closest(".back")) return;
 
+    const cards = cardsAt(this.table, place, grip.count);
+    const listening = new AbortController();
+    const on = (type, listener) => {
+      addEventListener(type, (event) => event.isPrimary && listener(event), { signal: listening.signal });
+    };
     on("pointermove", (event) => {
       const [x, y] = [event.clientX - down.clientX, event.clientY - down.clientY];
-      dragging ||= cards.length > 0 && Math.hypot(x, y) > DRAG_PIXELS;
-      if (!dragging) return;
-      mark(this.table, "dragged", cards);
-      for (const card of cards) card.style.translate = `${x}px ${y}px`;
+      if (this.#pressed && Math.hypot(x, y) <= DRAG_PIXELS) return;
+      this.#pressed = null;
+      for (const card of cards) {
+        card.classList.add("dragged");
+        card.style.translate = `${x}px ${y}px`;
+      }
     });
-    on("pointercancel", finish);
+    on("pointercancel", () => {
+      listening.abort();
+      this.actions.putBack();
+    });
     on("pointerup", (event) => {
-      finish();
-      if (dragging) this.drop(grip, this.placeAt(event.clientX, event.clientY) ?? place);
-      else this.click(grip, this.game.autoplay);
+      listening.abort();
+      if (!this.#pressed && this.game.view === view) this.drop(grip, this.placeAt(event.clientX, event.clientY) ?? place);
     });
   }
 
-  /** The place under a point. A pile reaches to the bottom of the table. */
+  /** The second click of a double click, or one aimed at a table that has since changed, does nothing. */
+  release(event) {
+    const { grip, view } = this.#pressed ?? {};
+    this.#pressed = null;
+    if (view === this.game.view && event.detail % 2) this.click(grip, $("autoplay").checked);
+  }
+
+  /** The place under a point. A column reaches to the bottom of the table. */
   placeAt(x, y) {
-    const under = [...this.table.querySelectorAll('.slot, [data-place="f"]')].filter((each) => {
+    const under = [...this.table.querySelectorAll(".slot")].filter((each) => {
       const box = each.getBoundingClientRect();
-      return each.dataset.place && x > box.left - 5 && x < box.right + 5 && y > box.top - 5;
+      return x > box.left - 5 && x < box.right + 5 && y > box.top - 5;
     });
     return under.at(-1)?.dataset.place;
   }
@@ -106,13 +105,14 @@ export class Hand {
     const places = this.places();
     const { place, count } = this.cursor;
     const sideways = (step) => this.point(places.at((places.indexOf(place) + step) % places.length), 1);
+    const click = (movesAtOnce) => event.repeat || this.click({ place, count }, movesAtOnce);
     const action = {
       ArrowLeft: () => sideways(-1),
       ArrowRight: () => sideways(1),
       ArrowUp: () => this.point(place, count + 1),
       ArrowDown: () => this.point(place, count - 1),
-      Enter: () => this.click({ place, count }, this.game.autoplay),
-      " ": () => this.click({ place, count }, false),
+      Enter: () => click($("autoplay").checked),
+      " ": () => click(false),
       Escape: () => this.lift(null),
     }[event.key];
     const namesPile = /^[0-9w]$/.test(event.key) && places.includes(event.key);
@@ -128,7 +128,8 @@ export class Hand {
     const cards = (place === "w" ? waste.slice(-1) : (tableau[place] ?? [])).filter(Boolean);
     this.cursor = { place, count: Math.max(1, Math.min(count, cards.length)) };
     this.lift(this.lifted);
-    const name = { stock: "Stock", w: "Waste", f: "Foundations" }[place] ?? `Pile ${place}`;
-    this.game.say(`${name} ${cards.slice(-this.cursor.count).map(cardName).join(" ")}`);
+    this.table.querySelector(".cursor").scrollIntoView({ block: "nearest" });
+    const name = { stock: "Stock", w: "Waste", f: "Foundations" }[place] ?? `Column ${place}`;
+    say(`${name} ${cards.slice(-this.cursor.count).map(cardName).join(" ")}`);
   }
 }

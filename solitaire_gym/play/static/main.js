@@ -1,238 +1,140 @@
-// Wires the controls to the game.
-import { ask } from "./api.js";
-import { $, element } from "./dom.js";
+// Wires the controls to the actions, and the game to the screen.
+import { Actions } from "./actions.js";
+import { Chances } from "./chances.js";
+import { $, say } from "./dom.js";
 import { Game } from "./game.js";
+import { drawGraph, moveAt } from "./graph.js";
 import { Hand } from "./hand.js";
-import { findVariant, loadMenus, offerAgents } from "./menus.js";
-import { download, readRecords } from "./records.js";
-import { cardsAt, drawTable, mark } from "./table.js";
-
-const PAUSES = [1500, 800, 400, 200, 100, 40, 0];
-const FINISH_PAUSE = 45;
-const GIVING_UP = { repeats: "has no new move left", step_limit: "reached its step limit" };
+import { offerGames } from "./menus.js";
+import { drawCursor, drawPanels, drawPolicy, showRules } from "./panels.js";
+import { chosenRecord, narrow, showChosen } from "./picker.js";
+import { setSetting, setting } from "./storage.js";
+import { drawTable, mark } from "./table.js";
 
 const table = $("table");
-const game = new Game();
-/** Moves waiting to be shown, an agent's or Auto complete's: {steps, end, pause}. */
-let script = null;
-let running = false;
-let timer = null;
-let records = [];
-let queue = Promise.resolve();
+const game = new Game(drawGame);
+const chances = new Chances(drawChances);
+const actions = new Actions(game, { putBack, point, picked: showChosen, drawControls });
+const hand = new Hand(table, game, { attempt: (move) => actions.attempt(move), putBack });
+let start = null;
+let id = null;
+let pointedAt = [];
 
-const say = (text) => ($("message").textContent = text);
-
-/** Changes to the game run one after another, and their errors become messages. */
-function change(work) {
-  queue = queue.then(work).then(draw, (error) => {
-    stop();
-    say(error.message);
-  });
-  return queue;
-}
-
-/** A change that the player makes takes the game back from any agent. */
-function byPlayer(work) {
-  return change(async () => {
-    stop();
-    script = null;
-    say("");
-    await work();
-  });
-}
-
-const hand = new Hand(table, {
-  say,
-  play(move) {
-    const chosenIn = game.view;
-    byPlayer(async () => {
-      // The second click of a double click was aimed at a table that has since changed.
-      if (game.view !== chosenIn && move !== "deal") return;
-      await game.play(move);
-      finishIfSure();
-    });
-  },
-  get view() {
-    return game.view;
-  },
-  get autoplay() {
-    return $("autoplay").checked;
-  },
-});
-
-function finishIfSure() {
-  if (!$("auto-complete").checked || !game.view.finish.length) return;
-  script = { steps: game.view.finish.map((move) => ({ move })), pause: FINISH_PAUSE };
-  run();
-}
-
-function draw() {
-  const { view, start, shown, moves } = game;
-  if (!view) return;
-  drawTable(table, view);
+function drawGame() {
+  const isNew = start !== game.state.start;
+  if (!isNew && id !== game.state.id) say("Playing on in a copy. The other line stays whole, under Your games.");
+  ({ start, id } = game.state);
+  if (isNew) $("variant").value = start.variant;
+  if (isNew || !game.state.record) showChosen(null);
+  pointedAt = [];
+  drawPanels(game);
+  drawCards({ animate: !isNew });
   hand.reset();
-  offerAgents(start.variant);
-  $("title").textContent = `${findVariant(start.variant).title} · ${start.deal ? `deal ${start.deal}` : "position"}`;
-  $("score").textContent = view.score;
-  $("count").textContent = shown;
-  Object.assign($("timeline"), { max: moves.length, value: shown });
-  $("undo").disabled = shown === 0;
-  $("redo").disabled = shown === moves.length;
-  $("ending").hidden = !view.won && !view.stuck;
-  $("ending").textContent = view.won ? `Won in ${shown} moves!` : "Stuck: no move can help.";
-  for (const id of ["hint", "fair-hint", "watch", "step"]) $(id).disabled = view.won || view.stuck;
-  drawPolicy(script?.steps[0]);
+  chances.follow(game.state);
+  drawChances();
+  drawControls();
 }
 
-function drawPolicy(step) {
-  $("policy").hidden = !step?.odds;
-  if (!step?.odds) return;
-  $("value").textContent = step.value.toFixed(2);
-  const rows = step.odds.map(([move, chance]) => {
-    const meter = Object.assign(element("meter", ""), { value: chance });
-    return element("li", "", element("span", "", move), meter, element("span", "", `${Math.round(100 * chance)}%`));
-  });
-  $("odds").replaceChildren(...rows);
+function drawCards(options) {
+  if (!game.view) return;
+  drawTable(table, game.view, options);
+  mark(table, "moved", game.view.last?.marks ?? []);
+  mark(table, "hinted", pointedAt);
+  hand.lift(hand.lifted);
 }
 
-/** Ask a slow question without holding up the game. Null if the game has moved on meanwhile. */
-async function askSlowly(name, extra) {
-  await queue;
-  const askedIn = game.view;
-  say("Thinking…");
-  try {
-    const answer = await ask(name, { ...game.request(), ...extra });
-    if (game.view !== askedIn) return null;
-    say("");
-    return answer;
-  } catch (error) {
-    say(error.message);
-    return null;
-  }
+function putBack() {
+  drawCards({ animate: true });
 }
 
-async function showHint(fair) {
-  const answer = await askSlowly("hint", { fair });
-  if (!answer) return;
-  const { text, source, target, count } = answer.move;
-  const ends = text === "deal" ? [["stock", 1]] : [[source, count], [target, 1]];
-  mark(table, "hinted", ends.flatMap(([place, cards]) => cardsAt(table, place, cards)));
-  say(`Hint: ${text} (${answer.reason})`);
+function point(marks) {
+  pointedAt = marks;
+  mark(table, "hinted", marks)[0]?.scrollIntoView({ block: "nearest" });
 }
 
-async function handOver() {
-  script ??= await askSlowly("agent", { agent: $("agent").value });
-  return script !== null;
+function drawChances() {
+  drawGraph(chances, game.state.shown, (fall) => actions.study(fall));
 }
 
-async function advance() {
-  if (!script) return;
-  const step = script.steps.shift();
-  if (step) await game.play(step.move);
-  if (script?.steps.length) return;
-  if (script?.end in GIVING_UP) say(`The agent ${GIVING_UP[script.end]}.`);
-  script = null;
-  stop();
+function drawControls() {
+  $("watch").textContent = actions.flight.kind === "watch" ? "Pause" : "Play";
+  if (game.state) drawCursor(game.state);
+  if (game.isDrawn) drawPolicy(actions.nextStep, game.view);
 }
 
-function run() {
-  running = true;
-  $("watch").textContent = "Pause";
-  clearTimeout(timer);
-  timer = setTimeout(async () => {
-    await change(advance);
-    if (running) run();
-  }, script?.pause ?? PAUSES[$("speed").value]);
-}
-
-function stop() {
-  running = false;
-  $("watch").textContent = "Play";
-  clearTimeout(timer);
-}
-
-async function begin(name, request) {
-  const { moves, ...start } = await ask(name, request);
-  await game.set(start, moves, 0);
-  $("variant").value = start.variant;
-  history.replaceState(null, "", `?variant=${start.variant}`);
-}
-
-const newGame = () => begin("deal", { variant: $("variant").value, kind: $("kind").value, number: $("number").value });
-
-async function openRecord() {
-  await begin("open", { text: records[$("records").selectedIndex].text });
-  say(`${game.moves.length} moves. Step through them with Redo or the slider.`);
+/** Listen for an event that means something only once a game is on the table. */
+function on(name, type, listener) {
+  $(name).addEventListener(type, (event) => game.state && listener(event));
 }
 
 const CLICKS = {
-  undo: () => byPlayer(() => game.show(game.shown - 1)),
-  redo: () => byPlayer(() => game.show(game.shown + 1)),
-  hint: () => showHint(false),
-  "fair-hint": () => showHint(true),
-  async watch() {
-    if (running) stop();
-    else if (await handOver()) run();
-  },
-  async step() {
-    stop();
-    if (await handOver()) change(advance);
-  },
+  undo: () => actions.go(game.state.shown - 1),
+  redo: () => actions.go(game.state.shown + 1),
+  hint: () => actions.hint(false),
+  "fair-hint": () => actions.hint(true),
+  watch: () => (actions.flight.kind === "watch" ? actions.stop() : actions.watch()),
+  step: () => actions.step(),
+  again: () => newGame($("kind").value === "winnable" ? "winnable" : "random"),
+  graph: (event) => actions.go(moveAt(event, game.state.moves.length)),
+  rules: () => showRules(start.variant),
   open: () => $("file").click(),
-  save: () =>
-    change(async () => {
-      const name = `${game.start.variant}-${game.start.deal ?? "position"}.jsonl`.replace(":", "-");
-      download(name, (await ask("save", game.request())).text);
-    }),
+  save: () => actions.save(),
+  paste() {
+    $("position").defaultValue = game.view.text; // Text that the player has typed stays.
+    $("paste-variant").value = start.variant;
+    $("paste-error").textContent = "";
+    $("paste-dialog").showModal();
+    $("position").select();
+  },
+  "paste-cancel": () => $("paste-dialog").close(),
 };
-for (const [id, action] of Object.entries(CLICKS)) $(id).addEventListener("click", action);
+for (const [name, listener] of Object.entries(CLICKS)) on(name, "click", listener);
+
+async function newGame(kind) {
+  await actions.deal(kind);
+  table.focus();
+}
 
 $("new-game").addEventListener("submit", (event) => {
   event.preventDefault();
-  byPlayer(newGame).then(() => table.focus());
+  newGame($("kind").value);
+});
+$("paste-form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  actions.paste($("position").value, $("paste-variant").value);
 });
 $("kind").addEventListener("change", () => ($("number").hidden = $("kind").value !== "numbered"));
-$("agent").addEventListener("change", () => byPlayer(() => {}));
-$("timeline").addEventListener("input", ({ target: { valueAsNumber } }) => byPlayer(() => game.show(valueAsNumber)));
-$("records").addEventListener("change", () => byPlayer(openRecord));
-$("file").addEventListener("change", ({ target }) => {
+on("agent", "change", () => (actions.flight.kind === "watch" ? actions.watch() : actions.stop()));
+on("timeline", "input", ({ target }) => actions.go(target.valueAsNumber));
+on("games", "change", ({ target }) => actions.resume(target.value));
+on("records", "change", () => actions.openRecord(chosenRecord()));
+for (const name of ["by-agent", "by-result", "by-deal"]) on(name, "input", narrow);
+on("file", "change", ({ target }) => {
   const [file] = target.files;
   target.value = "";
-  if (!file) return;
-  byPlayer(async () => {
-    records = await readRecords(file);
-    $("records").replaceChildren();
-    for (const { label } of records) $("records").add(new Option(label));
-    $("records").hidden = false;
-    await openRecord();
-  });
+  if (file) actions.openFile(file);
 });
 
-for (const id of ["autoplay", "auto-complete"]) {
-  const key = `solitaire-gym/${id}`;
-  $(id).checked = localStorage.getItem(key) !== "false";
-  $(id).addEventListener("change", () => localStorage.setItem(key, $(id).checked));
+for (const name of ["autoplay", "auto-complete"]) {
+  $(name).checked = setting(name);
+  $(name).addEventListener("change", () => setSetting(name, $(name).checked));
 }
-$("auto-complete").addEventListener("change", () => byPlayer(finishIfSure));
+on("auto-complete", "change", () => actions.finish());
 
-const SHORTCUTS = { u: "undo", r: "redo", h: "hint", f: "fair-hint", p: "watch", s: "step" };
+const SHORTCUTS = { u: "undo", r: "redo", h: "hint", f: "fair-hint", p: "watch", s: "step", "?": "rules" };
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select, #number")) return;
+  const isTyping = event.target.closest?.("dialog, #new-game select, input:not([type])");
+  if (event.ctrlKey || event.metaKey || event.altKey || isTyping || !game.state) return;
   const key = event.key.toLowerCase();
-  if (key === "d") hand.deal();
-  else if (Object.hasOwn(SHORTCUTS, key)) $(SHORTCUTS[key]).click();
+  if (key !== "d" && !Object.hasOwn(SHORTCUTS, key)) return;
+  event.preventDefault(); // Or a menu that has the focus would jump to that letter.
+  if (event.repeat && !"urs".includes(key)) return;
+  if (key === "d") actions.attempt({ source: "stock", count: 1 });
+  else $(SHORTCUTS[key]).click();
 });
-addEventListener("resize", draw);
+addEventListener("storage", () => game.state && offerGames(game.state));
+table.addEventListener("scroll", () => table.classList.toggle("scrolled", table.scrollTop > 0));
+new ResizeObserver(() => drawCards({ animate: false })).observe(table);
 
-change(async () => {
-  await loadMenus();
-  const saved = Game.saved();
-  const wanted = new URLSearchParams(location.search).get("variant") ?? saved?.start?.variant;
-  if (findVariant(wanted)) $("variant").value = wanted;
-  if (saved?.start?.variant === $("variant").value) {
-    await game.set(saved.start, saved.moves, saved.shown).catch(newGame);
-  } else {
-    await newGame();
-  }
-  table.focus();
-});
+actions.load();
+table.focus();

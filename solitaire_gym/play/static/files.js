@@ -1,18 +1,20 @@
 // Records files. The page only splits them into games; the server reads the chosen one.
 const MAX_BYTES = 200e6;
 
-/** Each game in a JSON or JSON Lines file: its text, and a label for a menu. */
+/** The games in a JSON or JSON Lines file, in the form that the picker lists, and how many lines hold none. */
 export async function readRecords(file) {
   if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than ${MAX_BYTES / 1e6} MB.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   const encoding = { 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8";
   const lines = new TextDecoder(encoding).decode(bytes).split(/\r\n?|\n/);
   const content = lines.filter((line) => !/^\s*(#|\/\/|$)/.test(line));
+  content.splice(0, content.findIndex((line) => /^\s*[[{]/.test(line))); // A title.
   const whole = parsed(content.join("\n"));
   let texts = content;
   if (whole) texts = Array.isArray(whole) ? whole.map((each) => JSON.stringify(each)) : [content.join("\n")];
-  if (!texts.length) throw new Error(`${file.name} holds no records.`);
-  return texts.map((text, index) => ({ text, label: `${index + 1}. ${describe(parsed(text))}` }));
+  const records = texts.map(listed).filter(Boolean);
+  if (!records.length) throw new Error(`${file.name} is not a saved game.`);
+  return { records, unreadable: texts.length - records.length };
 }
 
 export function download(name, text) {
@@ -23,18 +25,19 @@ export function download(name, text) {
   URL.revokeObjectURL(link.href);
 }
 
+/** Whole numbers that JavaScript would round stay text. */
 function parsed(text) {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text.replace(/("deal"\s*:\s*)(\d{16,})(?=\s*[,}])/gi, '$1"$2"'));
   } catch {
     return null;
   }
 }
 
-function describe(record) {
-  if (!record) return "unreadable";
-  const deal = Number.isSafeInteger(record.deal) || typeof record.deal === "string" ? record.deal : null;
-  const outcome = record.won === true ? "won" : record.moves?.length ? "not won" : "position";
-  const parts = [record.agent, deal === null ? null : `deal ${deal}`, outcome];
-  return parts.filter((part) => typeof part === "string").join(", ").slice(0, 80);
+function listed(text) {
+  const entries = Object.entries(parsed(text) ?? {}).map(([key, value]) => [key.trim().toLowerCase(), value]);
+  const { tableau, agent, deal, won, moves } = Object.fromEntries(entries);
+  if (!tableau) return null;
+  const label = (value) => (["string", "number"].includes(typeof value) ? `${value}`.slice(0, 80) : null);
+  return { agent: label(agent), deal: label(deal), won: won === true, played: moves?.length > 0, text };
 }

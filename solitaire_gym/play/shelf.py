@@ -1,0 +1,104 @@
+"""The agents and records that the page offers. Only the command line names a path or a module."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from solitaire_gym.agents.loading import make_agent, names_weights
+from solitaire_gym.agents.protocol import Agent, sees_all
+from solitaire_gym.agents.registry import AGENTS, built_in
+from solitaire_gym.agents.solver.limits import Limits
+from solitaire_gym.agents.weights import Weights
+from solitaire_gym.common.errors import InputError, unknown
+from solitaire_gym.common.reading import PathLike, at_line, name_of, read_json
+from solitaire_gym.envs.data.records import checked_record
+from solitaire_gym.envs.engine.variants import VARIANTS, Variant, find_variant
+
+SOLVER_LIMITS = Limits(seconds=5)
+MAX_RECORDS = 200_000
+
+
+class Offer(NamedTuple):
+    """An agent in the menu."""
+
+    spec: str
+    title: str
+    fair: bool
+    variants: Sequence[Variant]
+
+
+class Shelf:
+    """What one server offers.
+
+    Args:
+        variant: The game to open with. Without it, that of the first record or trained agent.
+        agents: Agents to offer first, each as `evaluate` takes it.
+        records: A records file.
+
+    Raises:
+        InputError: If an agent cannot be made, or the file holds something other than records.
+    """
+
+    def __init__(
+        self,
+        variant: str | None = None,
+        agents: Sequence[str] = (),
+        records: PathLike | None = None,
+    ) -> None:
+        self.labels: list[dict[str, Any]] = []
+        self._texts: list[str] = []
+        if records is not None:
+            self._read(records)
+        trained = {spec: Weights.find(spec).variant for spec in agents if names_weights(spec)}
+        named = [variant, *(label["variant"] for label in self.labels[:1])]
+        named += [each.name for each in trained.values()]
+        self.variant = find_variant(next((name for name in named if name is not None), "spider1"))
+        # A user's agent gets a name of its own, so that no request holds a path.
+        self.offers: dict[str, Offer] = {}
+        for number, spec in enumerate(dict.fromkeys(agents), 1):
+            if row := built_in(spec):
+                self._offer_built_in(row.name)
+                continue
+            agent = make_agent(spec, trained.get(spec, self.variant), SOLVER_LIMITS, None)
+            variants = [trained[spec]] if spec in trained else VARIANTS
+            self.offers[f"own-{number}"] = Offer(spec, spec, not sees_all(agent), variants)
+        for name in sorted(AGENTS, key=lambda name: not AGENTS[name].weights):
+            self._offer_built_in(name)
+
+    def agent(self, name: str, variant: Variant) -> Agent:
+        """Made anew each time, so a run that is still training plays with its latest weights."""
+        if name not in self.offers:
+            raise unknown("agent", name, self.offers)
+        return make_agent(self.offers[name].spec, variant, SOLVER_LIMITS, None)
+
+    def record(self, index: int) -> Any:
+        if index >= len(self._texts):
+            raise InputError("the server no longer has that record; reload the page")
+        return json.loads(self._texts[index])
+
+    def _offer_built_in(self, name: str) -> None:
+        row = AGENTS[name]
+        self.offers[name] = Offer(name, row.title, row.fair, list(filter(row.plays, VARIANTS)))
+
+    def _read(self, path: PathLike) -> None:
+        """Replaying every record would take minutes, so all but the first wait until asked for."""
+        for line, record in read_json(path):
+            with at_line(path, line):
+                if len(self._texts) == MAX_RECORDS:
+                    raise InputError(f"the page lists at most {MAX_RECORDS:,} records")
+                self.labels.append(_label(record))
+                if not self._texts:
+                    self.labels[0]["variant"] = checked_record(record)["variant"]
+            self._texts.append(json.dumps(record, separators=(",", ":")))
+        if not self._texts:
+            raise InputError(f"{name_of(path)} holds no records")
+
+
+def _label(record: Any) -> dict[str, Any]:
+    items = record.items() if isinstance(record, dict) else ()
+    fields = {key.strip().lower(): value for key, value in items}
+    if "tableau" not in fields:
+        raise InputError("this is not a saved game")
+    texts = {key: fields.get(key) for key in ("variant", "agent", "deal")}
+    label = {key: None if value is None else str(value)[:80] for key, value in texts.items()}
+    return label | {"won": fields.get("won") is True, "played": bool(fields.get("moves"))}

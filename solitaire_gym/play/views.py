@@ -1,0 +1,148 @@
+"""A position and its moves, as the page draws them. A hidden card never leaves the server.
+
+A *spot* is a column's number, "w", "stock", or "f0" to "f7" for a foundation. A *mark* is a spot
+with a number of its top cards.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from solitaire_gym.agents.dead_ends import is_dead_end
+from solitaire_gym.agents.hints import auto_complete
+from solitaire_gym.common.errors import InputError
+from solitaire_gym.envs.data.named_sets import daily_deal
+from solitaire_gym.envs.engine.cards import RANKS, UNKNOWN
+from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.refusals import why_illegal
+from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.game import Game, removed_runs, tables_of
+from solitaire_gym.play.requests import MAX_MOVES, TOO_LONG, GameRequest, MoveRequest
+from solitaire_gym.play.words import move_words, sentence
+
+Position = Mapping[str, Any]
+_TURNS_UNKNOWN = "this turns up a card that is not known; make the move, and paste the new position"
+
+
+def view(request: GameRequest) -> dict[str, Any]:
+    """All that the page shows and offers. A hidden card is None."""
+    game, last = request.game(-1), None
+    for text in request.moves[-1:]:
+        before = game.to_dict()
+        game.play(text)
+        last = _last_move(before, game.to_dict(), Move.parse(text))
+    position, finish = game.to_dict(), auto_complete(game)
+    piles, has_room = position["tableau"], len(request.moves) < MAX_MOVES
+    is_known = all(UNKNOWN not in pile for pile in (*piles, position["stock"]))
+
+    def preference(move: Move) -> tuple[int, int]:
+        """A click chooses a foundation, then the leftmost fitting pile, then an empty one."""
+        if not isinstance(move.target, int):
+            return 0, 0
+        return 1 if piles[move.target] else 2, move.target
+
+    return {
+        "tableau": [
+            [None] * hidden + pile[hidden:]
+            for pile, hidden in zip(piles, position["face_down"], strict=True)
+        ],
+        "stock": len(position["stock"]),
+        "waste": position.get("waste"),
+        "foundations": position.get("foundations"),
+        "runs": removed_runs(game),
+        "score": game.score,
+        "won": game.won,
+        "stuck": game.stuck,
+        "dead_end": is_dead_end(game),
+        "daily": _is_daily(request),
+        "text": str(game),
+        "last": last,
+        "moves": [
+            described(position, move) | {"playable": has_room and (is_known or _plays(game, move))}
+            for move in sorted(game.legal_moves(), key=preference)
+        ],
+        "finish": [str(move) for move in finish or []][: MAX_MOVES - len(request.moves)],
+    }
+
+
+def described(position: Position, move: Move) -> dict[str, Any]:
+    """A legal move, with its words and the marks of its two ends."""
+    count, cards, target, marks = move.count or 1, [], [], [["stock", 1]]
+    if move.source is not None:
+        cards = _pile(position, move.source)[-count:]
+        target = _pile(position, move.target) if move.target != "f" else []
+        marks = [[str(move.source), count], [_landing(position, move, cards[0]), 1]]
+    return {
+        "text": str(move),
+        "source": move.source,
+        "target": move.target,
+        "count": count,
+        "words": move_words(move, cards, target, "waste" in position),
+        "marks": marks,
+    }
+
+
+def refusal(request: MoveRequest) -> dict[str, Any]:
+    """Why the page cannot make a move."""
+    return {"reason": sentence(_why_not(request))}
+
+
+def _why_not(request: MoveRequest) -> str:
+    game, source, target = request.game(), request.source, request.target
+    if source == "f":
+        return "a card that has gone home stays there"
+    if target in ("stock", "w"):
+        return "no card goes back to the stock or the waste"
+    move = Move()
+    if source != "stock":
+        # A click is refused only if every column refuses it, so any other column will do.
+        target = target or ("1" if source == "0" else "0")
+        counted = request.count > 1 or "waste" not in game.to_dict()
+        move = Move(_place(source), _place(target), request.count if counted else None)
+    if move not in game.legal_moves():
+        return why_illegal(tables_of(game)[0], move)
+    if len(request.moves) == MAX_MOVES:
+        return TOO_LONG
+    return "the rules allow that move" if _plays(game, move) else _TURNS_UNKNOWN
+
+
+def _last_move(before: Position, after: Position, move: Move) -> dict[str, Any]:
+    """Its words, and the marks of the cards that it has put down."""
+    made = described(before, move)
+    if move.source is None:
+        spots = ["w"] if "waste" in after else map(str, range(len(after["tableau"])))
+        marks = [[spot, 1] for spot in spots]
+    elif move.target != "f" and len(_pile(after, move.target)) <= len(_pile(before, move.target)):
+        marks = []  # They completed a run, which has left.
+    else:
+        marks = [[made["marks"][1][0], made["count"]]]
+    return {"words": made["words"], "marks": marks}
+
+
+def _landing(position: Position, move: Move, card: str) -> str:
+    if move.target != "f":
+        return str(move.target)
+    suits, suit = list(position["foundations"]), card[1]
+    return f"f{2 * suits.index(suit) + position['foundations'][suit].index(RANKS.index(card[0]))}"
+
+
+def _pile(position: Position, place: int | str | None) -> list[str]:
+    return list(position["waste"] if place == "w" else position["tableau"][place])
+
+
+def _place(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+def _plays(game: Game, move: Move) -> bool:
+    try:
+        game.copy().play(move)
+    except InputError:
+        return False
+    return True
+
+
+def _is_daily(request: GameRequest) -> bool:
+    try:
+        return request.deal == str(daily_deal(find_variant(request.variant)))
+    except InputError:  # The variant has no list of winnable deals.
+        return False
