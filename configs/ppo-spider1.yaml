@@ -1,7 +1,6 @@
-# The shipped PPO agent for one suit.
+# The shipped PPO agent for one suit: it imitates the planner, and then PPO goes on.
 variant: spider1
-start_from: shipped:ppo-spider2   # Or a run folder, such as runs/ppo-spider2.
-steps: 8_000_000
+steps: 20_000_000
 
 policy:
   name: card-scorer
@@ -11,14 +10,20 @@ policy:
 env:
   patience: 40
 
+imitation:
+  share: 0.04
+  nodes: 100
+  move_cost: 0.012
+  learning_rate: 2.5e-3
+
 ppo:
   envs: 1024
   batch_size: 2048
-  learning_rate: 5e-4
-  gamma: 0.9995
+  learning_rate: 7e-4
+  gamma: 0.9999
   entropy: 0.012
   final_entropy: 0.002
 
 validation:
-  deals: validation:500
-  every: 8_000_000
+  deals: validation:1000
+  every: 5_000_000

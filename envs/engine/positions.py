@@ -3,6 +3,7 @@
 import difflib
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 from itertools import accumulate
 from typing import Any
 
@@ -26,6 +27,7 @@ from solitaire_gym.envs.engine.variants import MAX_PILES, SPIDER, VARIANTS, Vari
 
 MAX_MOVES_MADE = 10**9
 _KEYS = ("variant", "tableau", "face_down", "stock", "waste", "foundations", "moves_made")
+_text_of = cache(card_text)
 
 
 def table_to_dict(tables: Array) -> dict[str, Any]:
@@ -34,7 +36,7 @@ def table_to_dict(tables: Array) -> dict[str, Any]:
     variant = VARIANTS[table["variant"]]
     cards, start = table["cards"].tolist(), table["start"].tolist()
     piles = [cards[start[pile] : start[pile + 1]] for pile in range(HOME)]
-    texts = [[card_text(card) for card in pile] for pile in piles]
+    texts = [list(map(_text_of, pile)) for pile in piles]
     position: dict[str, Any] = {
         "variant": variant.name,
         "tableau": texts[: variant.piles],

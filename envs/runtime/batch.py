@@ -180,6 +180,11 @@ class Batch:
         share_out(step_part, self.size, self.threads)
         return frame
 
+    def keep(self, games: Array) -> None:
+        """Drop all the other games."""
+        self.size, self.episodes = len(games), self.episodes[games]
+        self.histories = None if self.histories is None else self.histories[games]
+
     def get_states(self) -> Array:
         self.require_started()
         return saved_states(self.episodes, self.histories)

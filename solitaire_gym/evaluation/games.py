@@ -1,6 +1,7 @@
 """The loops in which an agent plays games: for evaluation, validation and the page."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,17 @@ from solitaire_gym.agents.protocol import (
     sees_all,
 )
 from solitaire_gym.envs.data.deal_sets import Deal
+from solitaire_gym.envs.engine.moves import to_move
 from solitaire_gym.envs.engine.table import Array, Record
-from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.game import Game, unpacked_moves
-from solitaire_gym.envs.runtime.batch import Batch
+from solitaire_gym.envs.engine.variants import SPIDER, find_variant
+from solitaire_gym.envs.game import Game
+from solitaire_gym.envs.runtime.batch import Batch, Frame
 from solitaire_gym.envs.runtime.episodes import ENDS, NO_MOVE, PLAYING, WON
 from solitaire_gym.envs.runtime.options import EnvOptions
 from solitaire_gym.envs.single import SolitaireEnv
+
+_FULL_ENOUGH = 0.75
+"""A few long games would otherwise pay for a whole batch. Dropping the others copies the rest."""
 
 
 class Outcome(NamedTuple):
@@ -78,21 +83,34 @@ class Player:
 
     def play_together(self, deals: Sequence[Deal], seed: int) -> list[Outcome]:
         """Play games side by side, with `act_batch`. It is shown only those that have not ended."""
-        batch, played = Batch(self._options, len(deals)), []
-        frame, actions = batch.start(deals), np.zeros(len(deals), np.int64)
+        batch, outcomes = Batch(self._options, len(deals)), dict[int, Outcome]()
+        frame, games = batch.start(deals), np.arange(len(deals))
+        moves, step = np.full((len(deals), self._options.max_steps), NO_MOVE, np.int16), 0
         begin_game(self.agent, seed, batch.game(0))
-        while len(live := np.flatnonzero(frame.outcomes["end"] == PLAYING)):
+        while len(games):
+            live = np.flatnonzero(frame.outcomes["end"] == PLAYING)
+            if len(live) <= _FULL_ENOUGH * len(games):
+                for index in np.flatnonzero(frame.outcomes["end"] != PLAYING).tolist():
+                    last, episode = batch.game(index), batch.episodes[index]
+                    outcomes[games[index]] = self._outcome(last, moves[games[index]], episode)
+                batch.keep(live)
+                games, frame = games[live], Frame(*(array[live] for array in frame))
+                continue
+            actions = np.zeros(len(games), np.int64)
             actions[live] = batch_actions(self.agent, frame.observations[live], frame.masks[live])
             frame = batch.step(actions, autoreset=False)
-            played.append(np.where(frame.outcomes["illegal"], NO_MOVE, batch.episodes["last_move"]))
-        moves = np.reshape(played, (-1, len(deals))).T
-        return [
-            self._outcome(batch.game(index), moves[index], batch.episodes[index])
-            for index in range(len(deals))
-        ]
+            made = np.where(frame.outcomes["illegal"], NO_MOVE, batch.episodes["last_move"])
+            moves[games, step], step = made, step + 1
+        return [outcomes[game] for game in range(len(deals))]
 
     def _outcome(self, last: Game, packed: Array, episode: Record) -> Outcome:
+        family = self._options.variant.family
         made, end = packed[packed != NO_MOVE].tolist(), episode["end"]
-        moves = list(map(str, unpacked_moves(last, made)))
+        moves = [_text_of(move, family) for move in made]
         illegal_actions = int(episode["steps"]) - len(moves)
         return Outcome(moves, illegal_actions, ENDS[end], bool(end == WON), last.score, last)
+
+
+@cache
+def _text_of(packed: int, family: int) -> str:
+    return str(to_move(packed, family == SPIDER))

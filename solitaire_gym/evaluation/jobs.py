@@ -11,6 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from solitaire_gym.agents.loading import make_agent, trained_agent
 from solitaire_gym.agents.protocol import Agent, is_agent, sees_all
 from solitaire_gym.agents.solver.agent import SolverAgent
@@ -23,12 +25,13 @@ from solitaire_gym.common.parallel.workers import Workers, in_this_process
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.envs.data.deal_sets import Deal, start_table
 from solitaire_gym.envs.data.records import GameRecord, make_record, replay
-from solitaire_gym.envs.engine.cards import DECK_SIZE
+from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
+from solitaire_gym.envs.engine.table import HOME, WASTE
 from solitaire_gym.envs.engine.variants import Variant
-from solitaire_gym.envs.game import Game
+from solitaire_gym.envs.game import Game, tables_of
 from solitaire_gym.evaluation.games import Outcome, Player
 
-BATCH_GAMES = 256
+BATCH_GAMES = 1024
 """The same for any number of workers, so that the games do not depend on it."""
 
 
@@ -52,7 +55,7 @@ class PlayJob:
     def load(self) -> bool:
         """Load the agent in this process, and return whether it sees every card."""
         try:
-            with _running_agent():
+            with running_agent():
                 return sees_all(self._player.agent)
         except AgentError as error:
             cause, source = error.__cause__, self.source
@@ -84,7 +87,7 @@ class PlayJob:
     def __call__(self, deals: Sequence[Deal]) -> list[GameRecord]:
         """Play one deal, or several side by side. They share the time by their steps."""
         starts = [Game(start_table(self.variant, deal)) for deal in deals]
-        with _running_agent():
+        with running_agent():
             player, started = self._player, time.perf_counter()
             seed = _agent_seed(self.seed, starts[0])
             if player.plays_together:
@@ -138,7 +141,7 @@ class SolveJob:
 
 
 @contextmanager
-def _running_agent() -> Iterator[None]:
+def running_agent() -> Iterator[None]:
     """Left alone, a `SystemExit` or `StopIteration` would end an evaluation as if it were done."""
     try:
         yield
@@ -170,9 +173,9 @@ def _agent_seed(seed: int, start: Game) -> int:
 
 
 def _how_far(game: Game) -> dict[str, int]:
-    position = game.to_dict()
-    piles = (*position["tableau"], position["stock"], position.get("waste", []))
+    table = tables_of(game)[0]
+    start = table["start"].tolist()
     return {
-        "cards_home": DECK_SIZE - sum(map(len, piles)),
-        "cards_hidden": sum(position["face_down"]),
+        "cards_home": DECK_SIZE - start[HOME],
+        "cards_hidden": int(np.count_nonzero(table["cards"][: start[WASTE]] >= FACE_DOWN)),
     }

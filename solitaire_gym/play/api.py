@@ -16,10 +16,12 @@ from solitaire_gym.envs.data.named_sets import daily_deal, named_deals
 from solitaire_gym.envs.data.records import checked_record, make_record
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
 from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.positions import require_all_cards
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
-from solitaire_gym.envs.game import Game, legal_actions
+from solitaire_gym.envs.game import Game, legal_actions, tables_of
 from solitaire_gym.evaluation.games import Player
+from solitaire_gym.evaluation.jobs import running_agent
 from solitaire_gym.evaluation.review import chances_along, kind_of
 from solitaire_gym.play import requests
 from solitaire_gym.play.requests import MAX_MOVES, TOO_LONG, GameRequest, Request
@@ -80,9 +82,8 @@ def give_hint(request: requests.HintRequest) -> dict[str, Any]:
 
 def hand_over(shelf: Shelf, request: requests.AgentRequest) -> dict[str, Any]:
     """The agent plays the game out as it would in `evaluate`; the page shows it move by move."""
-    game = request.game()
-    agent = shelf.agent(request.agent, find_variant(game.variant))
-    player, outputs = Player(agent, game.variant), list[dict[str, Any]]()
+    game, outputs = request.game(), list[dict[str, Any]]()
+    require_all_cards(tables_of(game), "an agent")
 
     def watch(observation: Array, mask: Array) -> None:
         anyio.from_thread.check_cancelled()  # The page may have stopped waiting.
@@ -92,7 +93,11 @@ def hand_over(shelf: Shelf, request: requests.AgentRequest) -> dict[str, Any]:
             odds = [[str(moves[action]), probability] for action, probability in likeliest]
             outputs.append({"odds": odds, "value": output.value})
 
-    outcome, room = player.play(game, secrets.randbits(32), watch), MAX_MOVES - len(request.moves)
+    with running_agent():
+        agent = shelf.agent(request.agent, find_variant(game.variant))
+        player = Player(agent, game.variant)
+        outcome = player.play(game, secrets.randbits(32), watch)
+    room = MAX_MOVES - len(request.moves)
     steps = [{"move": move} for move in outcome.moves[:room]]
     for step, output in zip(steps, outputs, strict=False):
         step |= output

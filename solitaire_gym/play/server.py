@@ -3,7 +3,6 @@
 import mimetypes
 import socket
 import threading
-import traceback
 import webbrowser
 from pathlib import Path
 from typing import get_args
@@ -143,9 +142,6 @@ def _respond(endpoint: Endpoint, body: bytes) -> Response:
         return JSONResponse(endpoint.answer(asked))
     except InputError as error:
         return _refusal(400, str(error))
-    except Exception as error:  # Such as a fault in a user's agent.
-        traceback.print_exc()
-        return _refusal(500, f"{type(error).__name__}: {error} (the terminal has the traceback)")
 
 
 def _refusal(status: int, message: str) -> Response:

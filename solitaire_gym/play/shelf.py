@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from solitaire_gym.agents.loading import make_agent, names_weights
-from solitaire_gym.agents.protocol import Agent, sees_all
+from solitaire_gym.agents.protocol import Agent
 from solitaire_gym.agents.registry import AGENTS, built_in
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
@@ -13,6 +13,7 @@ from solitaire_gym.common.errors import InputError, unknown
 from solitaire_gym.common.reading import PathLike, at_line, name_of, read_json
 from solitaire_gym.envs.data.records import checked_record
 from solitaire_gym.envs.engine.variants import VARIANTS, Variant, find_variant
+from solitaire_gym.evaluation.jobs import PlayJob
 
 SOLVER_LIMITS = Limits(seconds=5)
 MAX_RECORDS = 200_000
@@ -59,9 +60,9 @@ class Shelf:
             if row := built_in(spec):
                 self._offer_built_in(row.name)
                 continue
-            agent = make_agent(spec, trained.get(spec, self.variant), SOLVER_LIMITS, None)
+            sees_all = PlayJob(trained.get(spec, self.variant), spec, spec).load()
             variants = [trained[spec]] if spec in trained else VARIANTS
-            self.offers[f"own-{number}"] = Offer(spec, spec, not sees_all(agent), variants)
+            self.offers[f"own-{number}"] = Offer(spec, spec, not sees_all, variants)
         for name in sorted(AGENTS, key=lambda name: not AGENTS[name].weights):
             self._offer_built_in(name)
 

@@ -40,8 +40,8 @@ def guided_pass(root: Array, network: Array, width: int, budget: Budget) -> list
     while len(tables):
         won = _search(tree, network, tables, budget)
         leaves = _best_leaves(tree, width) if won == NO_NODE else np.array([won])
-        tables, *step = _end_stages(tree, leaves, tables)
-        trail.append(tuple(step))
+        tables, parents, ends, moves = _end_stages(tree, leaves, tables)
+        trail.append((parents, ends, moves))
         if won != NO_NODE:
             return _line(trail)
     return None
@@ -81,7 +81,7 @@ def _best_leaves(tree: Tree, width: int) -> Array:
     leaves, scores = leaves[order], scores[order]
     tree.crowds[:] = 0
     _penalise_crowds(scores, nodes["situation"][leaves], tree.crowds, _CROWD_COST)
-    return leaves[_best_first(scores)[:width]]
+    return leaves.take(_best_first(scores)[:width])
 
 
 def _best_first(scores: Array) -> Array:

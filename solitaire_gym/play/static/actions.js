@@ -190,7 +190,7 @@ export class Actions {
   }
 
   async #openRecord({ text, index, agent }, signal) {
-    await this.#begin(...(text ? ["open", { text }] : ["record", { index }]), signal, { agent });
+    await this.#begin(...(text ? ["open", { text }] : ["record", { index }]), signal, { agent: agent === "page" ? null : agent });
     this.screen.picked(index);
     const { length } = this.game.state.moves;
     say(length ? "Step through the record with Redo or the slider, or play on from any move." : "A position, with no moves yet.");
@@ -228,7 +228,7 @@ export class Actions {
   async save() {
     const { start, moves, record } = this.game.state;
     try {
-      const { text } = await ask("save", { ...start, moves, agent: record?.agent ?? "page" });
+      const { text } = await ask("save", { ...start, moves, agent: record?.agent ?? undefined });
       download(`${start.variant}-${start.deal ?? "position"}.jsonl`.replace(":", "-"), text);
     } catch (error) {
       say(error.message);

@@ -11,7 +11,7 @@ export async function ask(name, request, signal) {
       body: JSON.stringify(request),
       signal,
     });
-    answer = await response.json();
+    answer = response.status === 500 ? { error: "The server failed. Its terminal says why." } : await response.json();
   } catch {
     signal?.throwIfAborted();
     throw new NoAnswer("The server is not answering. Your game is kept: start solitaire-gym play again.");

@@ -91,6 +91,7 @@ const CLICKS = {
 for (const [name, listener] of Object.entries(CLICKS)) on(name, "click", listener);
 
 async function newGame(kind) {
+  if (!$("variant").value) return; // The menus are still on their way.
   await actions.deal(kind);
   table.focus();
 }
