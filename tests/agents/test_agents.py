@@ -49,7 +49,9 @@ def test_the_fast_networks_agree_with_torch(variant):
         assert chances[list(output.probabilities)].tolist() == pytest.approx(
             list(output.probabilities.values()), abs=1e-4
         )
-        assert policy.predict_values(seen).item() == pytest.approx(output.value, abs=1e-4)
+        # Asked for a value alone, the policy has no mask but that of the rules.
+        unmasked = agent.policy_output(observation, env.unwrapped.game.action_mask())
+        assert policy.predict_values(seen).item() == pytest.approx(unmasked.value, abs=1e-4)
         tables = visible_tables(game, observation)
         compiled = evaluate(tables[0], network[0], memos, summary)
         expected = value(torch.tensor(summary * summary_scale(game))).tolist()

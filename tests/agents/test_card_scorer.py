@@ -86,7 +86,7 @@ def test_the_gradient_of_the_rows_is_the_slope_of_the_scores():
 def test_a_column_of_ninety_loose_cards_can_be_played(agent):
     position = Game.deal("spider4", 0).to_dict()
     cards = sorted(sum(position["tableau"], position["stock"]))
-    tableau = [cards[:95], *([card] for card in cards[95:])]
+    tableau = [cards[:96], *([card] for card in cards[96:]), []]
     game = Game.from_dict(position | {"tableau": tableau, "face_down": [0] * 10, "stock": []})
     env = gym.make("Spider4Suit-v0", observation="board")
     board, info = env.reset(options={"position": game.to_dict()})

@@ -33,6 +33,7 @@ def assert_keeps(released, now):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("error:algorithm")
 @pytest.mark.parametrize("name", ["run", "imitation-run", "mlp-run", "planner-run"])
 def test_a_run_folder_resumes(name, tmp_path):
     run = shutil.copytree(FIXTURES / name, tmp_path / name)

@@ -18,6 +18,8 @@ from solitaire_gym.training.config.algorithms import ALGORITHMS, DEFAULT_ALGORIT
 
 MAX_ROLLOUT = 2**21
 _SCORERS = ("card-scorer", "move-scorer")
+_LATER_KEYS = {"move_cost"}
+"""Keys that the saved configs of earlier releases lack."""
 
 
 def _whole(value: Any) -> Any:
@@ -210,7 +212,7 @@ class Config(Section):
                 ignored += [key] * (value != default)
                 continue
             # A run's saved config spells out every key, so there only the changed ones count.
-            is_complete = value.model_fields_set == set(type(value).model_fields)
+            is_complete = value.model_fields_set | _LATER_KEYS >= set(type(value).model_fields)
             ignored += [
                 f"{key}.{inner}"
                 for inner in sorted(value.model_fields_set)

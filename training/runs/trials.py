@@ -69,18 +69,25 @@ class Trial:
 
     def _run(self) -> Files:
         if self.inputs is None:
-            run_training(self.config, self.folder, resume=True)
+            self._train(self.folder)
             return self._evaluate(self.folder)
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, self.folder.name)
             write_files(Path(scratch), self.inputs)
             write_files(folder, self.earlier)
             copies = {key: str(Path(scratch, key)) for key in self.inputs}
-            run_training(self.config, folder, resume=True, copies=copies)
+            self._train(folder, copies)
             made = _read_files(folder).items() - self.earlier.items()
             # The checkpoint goes first, so that a folder is resumable however little is written.
             ordered = sorted(made, key=lambda file: file[0] != CHECKPOINT_FILE)
             return dict(ordered) | self._evaluate(folder)
+
+    def _train(self, folder: Path, copies: dict[str, str] | None = None) -> None:
+        """A run with a result of any kind has ended, and is left alone if its weights are whole."""
+        with suppress(InputError):
+            if (folder / RESULT_FILE).exists() and Weights.load(folder):
+                return
+        run_training(self.config, folder, resume=True, copies=copies)
 
     def _evaluate(self, folder: Path) -> Files:
         variant = find_variant(self.config.variant)

@@ -184,4 +184,4 @@ def test_a_longer_run_does_not_go_back_to_imitation(tmp_path):
 def test_the_imitators_optimiser_is_saved(tmp_path):
     for steps in (1024, 2048):
         train(tmp_path, IMITATION | {"steps": steps, "imitation.share": 1}, resume=True)
-    assert checkpoint_of(tmp_path).tensors["imitation/0.step"] == 12
+    assert checkpoint_of(tmp_path).tensors["imitation/0.step"] == 2 * 8  # Two rounds of updates.
