@@ -32,6 +32,7 @@ def test_another_address_or_deal_leaves_the_game_within_reach(page, address):
     for tab in (other, page):
         tab.goto(f"{address}?variant=spider1")
         expect(tab.locator("#title")).to_contain_text("Spider, 1 suit")
+    page.bring_to_front()
     for _ in range(11):
         start(page, "spider2", "random")
     resume(page, "Maria · deal 7 (1 move)")
