@@ -26,7 +26,7 @@ BARS = {
     "planner-streets": (40, 52),
     "ppo-forty-thieves": (40, 35),
     "ppo-maria": (40, 42),
-    "ppo-spider1": (30, 94),
+    "ppo-spider1": (200, 96),
     "ppo-spider2": (16, 63),
     "ppo-spider4": (40, 13),
     "ppo-streets": (40, 53),
