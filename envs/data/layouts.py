@@ -33,6 +33,10 @@ Fields = dict[str, Line]
 """The text after each word such as `stock`, with its line's number."""
 
 
+class NoVariantError(InputError):
+    """Neither the text nor the caller names a variant."""
+
+
 def table_from_text(text: object, variant: Variant | None) -> Array:
     """`read_layout` for a string."""
     if not isinstance(text, str):
@@ -113,7 +117,7 @@ def _is_variant(text: str) -> bool:
 def _named_variant(path: PathLike, fields: Fields, asked: Variant | None) -> Variant:
     if "variant" not in fields:
         if asked is None:
-            raise InputError(f"{name_of(path)} does not name its variant, so give one")
+            raise NoVariantError(f"{name_of(path)} does not name its variant, so give one")
         return asked
     number, text = fields.pop("variant")
     with at_line(path, number):

@@ -12,6 +12,7 @@ from solitaire_gym.agents.hints import hint
 from solitaire_gym.agents.ppo.scoring_agent import ScoringAgent
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.reading import decode_json
+from solitaire_gym.envs.data.layouts import NoVariantError
 from solitaire_gym.envs.data.named_sets import daily_deal, named_deals
 from solitaire_gym.envs.data.records import checked_record, make_record
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
@@ -68,7 +69,7 @@ def read_position(request: requests.PositionRequest) -> dict[str, Any]:
     """A pasted position, in the form of a `GameRequest`."""
     try:
         game = Game.from_text(request.text)
-    except InputError:
+    except NoVariantError:
         game = Game.from_text(request.text, request.variant)
     return {"variant": game.variant, "position": game.to_dict(), "moves": []}
 

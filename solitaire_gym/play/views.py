@@ -4,7 +4,6 @@ A *spot* is a column's number, "w", "stock", or "f0" to "f7" for a foundation. A
 with a number of its top cards.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 from solitaire_gym.agents.dead_ends import is_dead_end
@@ -17,9 +16,8 @@ from solitaire_gym.envs.engine.refusals import why_illegal
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.game import Game, removed_runs, tables_of
 from solitaire_gym.play.requests import MAX_MOVES, TOO_LONG, GameRequest, MoveRequest
-from solitaire_gym.play.words import move_words, sentence
+from solitaire_gym.play.words import Position, move_words, pile_of, sentence
 
-Position = Mapping[str, Any]
 _TURNS_UNKNOWN = "this turns up a card that is not known; make the move, and paste the new position"
 
 
@@ -53,6 +51,7 @@ def view(request: GameRequest) -> dict[str, Any]:
         "won": game.won,
         "stuck": game.stuck,
         "dead_end": is_dead_end(game),
+        "known": is_known,
         "daily": _is_daily(request),
         "text": str(game),
         "last": last,
@@ -66,17 +65,16 @@ def view(request: GameRequest) -> dict[str, Any]:
 
 def described(position: Position, move: Move) -> dict[str, Any]:
     """A legal move, with its words and the marks of its two ends."""
-    count, cards, target, marks = move.count or 1, [], [], [["stock", 1]]
+    count, marks = move.count or 1, [["stock", 1]]
     if move.source is not None:
-        cards = _pile(position, move.source)[-count:]
-        target = _pile(position, move.target) if move.target != "f" else []
-        marks = [[str(move.source), count], [_landing(position, move, cards[0]), 1]]
+        card = pile_of(position, move.source)[-1]
+        marks = [[str(move.source), count], [_landing(position, move, card), 1]]
     return {
         "text": str(move),
         "source": move.source,
         "target": move.target,
         "count": count,
-        "words": move_words(move, cards, target, "waste" in position),
+        "words": move_words(position, move),
         "marks": marks,
     }
 
@@ -111,7 +109,9 @@ def _last_move(before: Position, after: Position, move: Move) -> dict[str, Any]:
     if move.source is None:
         spots = ["w"] if "waste" in after else map(str, range(len(after["tableau"])))
         marks = [[spot, 1] for spot in spots]
-    elif move.target != "f" and len(_pile(after, move.target)) <= len(_pile(before, move.target)):
+    elif move.target != "f" and len(pile_of(after, move.target)) <= len(
+        pile_of(before, move.target)
+    ):
         marks = []  # They completed a run, which has left.
     else:
         marks = [[made["marks"][1][0], made["count"]]]
@@ -123,10 +123,6 @@ def _landing(position: Position, move: Move, card: str) -> str:
         return str(move.target)
     suits, suit = list(position["foundations"]), card[1]
     return f"f{2 * suits.index(suit) + position['foundations'][suit].index(RANKS.index(card[0]))}"
-
-
-def _pile(position: Position, place: int | str | None) -> list[str]:
-    return list(position["waste"] if place == "w" else position["tableau"][place])
 
 
 def _place(text: str) -> int | str:

@@ -1,11 +1,14 @@
 """Cards, moves, hints and rules, in the words that the page shows."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from solitaire_gym.agents.hints import Hint
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.variants import SPIDER, Variant
 
+Position = Mapping[str, Any]
 _SYMBOLS = dict(zip("CDHS", "♣♦♥♠", strict=True))
 _CARD = re.compile(r"\b([A2-9TJQK])([CDHS])\b")
 _SOLVER_SAYS = {
@@ -20,15 +23,28 @@ def with_symbols(text: str) -> str:
     return _CARD.sub(lambda card: card[1].replace("T", "10") + _SYMBOLS[card[2]], text)
 
 
-def move_words(move: Move, cards: list[str], target: list[str], has_waste: bool) -> str:
-    """A move of these cards onto this pile."""
+def move_words(position: Position, move: Move) -> str:
+    """A legal move. Its columns are named only where the cards would not tell them."""
     if move.source is None:
-        return "turn a card from the stock" if has_waste else "deal a row"
-    name = cards[0] if len(cards) == 1 else f"{cards[0]}-{cards[-1]}"
+        return "turn a card from the stock" if "waste" in position else "deal a row"
+    pairs = zip(position["tableau"], position["face_down"], strict=True)
+    columns, count = [pile[hidden:] for pile, hidden in pairs], move.count or 1
+    cards = pile_of(position, move.source)[-count:]
+    words = cards[0] if count == 1 else f"{cards[0]}-{cards[-1]}"
+    if [pile[-count:] for pile in (*columns, position.get("waste", []))].count(cards) > 1:
+        words += " from the waste" if move.source == "w" else f" from column {move.source}"
     if move.target == "f":
-        return with_symbols(f"{name} to its foundation")
-    place = f"onto {target[-1]}" if target else f"to empty column {move.target}"
-    return with_symbols(f"{name} {place}")
+        words += " to its foundation"
+    elif top := pile_of(position, move.target)[-1:]:
+        has_twin = [pile[-1:] for pile in columns].count(top) > 1
+        words += f" onto {top[0]}" + f" in column {move.target}" * has_twin
+    else:
+        words += f" to empty column {move.target}"
+    return with_symbols(words)
+
+
+def pile_of(position: Position, place: int | str | None) -> list[str]:
+    return list(position["waste"] if place == "w" else position["tableau"][place])
 
 
 def hint_words(advice: Hint) -> str:

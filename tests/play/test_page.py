@@ -81,7 +81,7 @@ def test_hints_are_in_words_and_say_what_they_saw(page):
     start(page, "spider1")
     for button, sight in (("#hint", "saw the hidden cards"), ("#fair-hint", "saw no hidden card")):
         page.click(button)
-        says(page, re.compile(f"Hint: .+♠ onto .+♠. .* {sight}"))
+        says(page, re.compile(f"Hint: .+♠.* onto .+♠.* {sight}"))
         expect(page.locator(".hinted")).to_have_count(2)
 
 
@@ -93,15 +93,15 @@ def test_a_hint_marks_one_foundation(page):
     expect(page.locator('.hinted[data-place="f"]')).to_have_count(1)
 
 
-@pytest.mark.parametrize("delay", [0, 120])
-def test_a_double_click_makes_one_move(page, delay):
+@pytest.mark.parametrize(("clicks", "delay"), [(2, 0), (2, 80), (3, 20)])
+def test_a_double_click_makes_one_move(page, clicks, delay):
     start(page, "spider1")
-    cards(page, "stock").last.dblclick(delay=delay, position={"x": 9, "y": 9})
+    cards(page, "stock").last.click(click_count=clicks, delay=delay, position={"x": 9, "y": 9})
     page.click("#fair-hint")
     says(page, "Hint: ")
     shows(page, 1)
     open_file(page, spider([run_of("KQJT987654"), ["2S", "3S"], ["AS"]]))
-    cards(page, 1).last.dblclick(delay=delay)
+    cards(page, 1).last.click(click_count=clicks, delay=delay)
     page.click("#hint")
     says(page, "Hint: ")
     shows(page, 1)
@@ -120,8 +120,9 @@ def test_quick_presses_all_count_while_replies_are_slow(page):
 def test_a_move_stands_when_another_action_follows_at_once(page):
     start(page, "maria")
     views = Held(page, "view")
-    for key in "ddf":
-        page.keyboard.press(key)
+    page.keyboard.type("dd")
+    says(page, "that move was not made")
+    page.keyboard.press("f")
     views.release()
     says(page, "Hint: ")
     shows(page, 1)

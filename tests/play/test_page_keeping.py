@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.helpers import ROOT
 from tests.play.browsing import (
     SPLIT,
+    Held,
     cards,
     choose_file,
     deal,
@@ -54,6 +55,33 @@ def test_two_tabs_on_one_game_each_keep_their_own(page):
         expect(tab.locator("#last")).to_contain_text(move)
 
 
+def test_going_back_in_a_second_tab_keeps_the_first_tabs_moves(page):
+    start(page, "spider1")
+    deal(page, 1)
+    (other := page.context.new_page()).goto(page.url)
+    other.click("#undo")
+    shows(other, 0)
+    other.locator(".movable").first.click()
+    says(other, "Playing on in a copy")
+    page.reload()
+    page.click("#redo")
+    expect(page.locator("#last")).to_have_text("Move 1: deal a row")
+
+
+def test_the_menu_of_games_follows_the_table_and_forgets_on_request(page):
+    start(page, "maria")
+    start(page, "streets")
+    views = Held(page, "view")
+    resume(page, "Maria")
+    page.click("#fair-hint")
+    views.release()
+    expect(page.locator("#games option:checked")).to_contain_text("Streets")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#forget")
+    expect(page.locator("#title")).to_contain_text("Maria")
+    expect(page.locator("#games")).not_to_contain_text("Streets")
+
+
 def test_the_first_releases_game_and_settings_open(visit, address):
     game = {"start": {"variant": "maria", "deal": "7"}, "moves": ["deal"] * 3, "shown": 2}
     stored = {"solitaire-gym/game/1": json.dumps(game), "solitaire-gym/autoplay": "false"}
@@ -69,7 +97,7 @@ def test_the_first_releases_game_and_settings_open(visit, address):
 def test_a_damaged_game_is_named_and_another_is_dealt(visit, address):
     game = {"start": {"variant": "maria", "deal": "7"}, "moves": ["0>0"], "shown": 1}
     page = visit(address, f"localStorage['solitaire-gym/game/1'] = '{json.dumps(game)}'")
-    says(page, "The last game cannot be opened")
+    says(page, "That game cannot be opened")
     expect(page.locator("#games option")).to_have_count(2)
 
 
@@ -86,6 +114,8 @@ def test_a_wrong_file_changes_nothing(page):
     picture = (ROOT / "docs/page.png").read_bytes()
     for content, message in (
         (picture, "g.jsonl is not a saved game"),
+        (damaged, "Move 1: 0>0 is illegal"),
+        (b'{"tableau": "x"}\n{"tableau": 1}', "g.jsonl is not a saved game"),
         (damaged, "Move 1: 0>0 is illegal"),
         (summary, "g.jsonl is not a saved game"),
     ):

@@ -112,12 +112,19 @@ def test_taking_over_leaves_the_record_whole(page):
 
 def test_a_pasted_position_gets_a_fair_hint(page):
     page.click("#paste")
-    page.fill("#position", "?? 8S\n?? XX")
+    page.fill("#position", "maria\n8S XX")
     page.click("#paste-hint")
     expect(page.locator("#paste-error")).to_contain_text("line 2")
     page.fill("#position", str(game := Game.deal("spider2", 7)))
+    reading = Held(page, "position")
+    page.click("#paste-hint")
+    with page.expect_event("requestfailed"):
+        page.click("#paste-cancel")
+    reading.release()
+    page.click("#paste")
     page.click("#paste-hint")
     says(page, "saw no hidden card")
+    expect(page.locator("#hint")).to_be_disabled()
     cards(page, game.legal_moves()[0].source).last.click()
     says(page, "a card that is not known")
     page.reload()

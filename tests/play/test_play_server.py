@@ -147,6 +147,14 @@ GAP = spider(
 )
 
 
+@pytest.mark.parametrize("variant", ["spider1", "maria"])
+def test_no_two_moves_have_the_same_words(client, variant):
+    for deal in range(30):
+        game = {"variant": variant, "deal": str(deal), "moves": ["deal"]}
+        words = [move["words"] for move in client.post("/api/view", json=game).json()["moves"]]
+        assert len(set(words)) == len(words)
+
+
 def test_moves_are_in_words(client):
     moves = client.post("/api/view", json={"variant": "spider1", "position": GAP}).json()["moves"]
     words = {move["text"]: move["words"] for move in moves}

@@ -9,6 +9,8 @@ from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.runtime.options import STEP_LIMIT
 
 _FIRST_WIDTH, _GROWTH = 30, 4
+_WIDEST = 1_000_000
+"""The frontier has 24 bits for the number of a node."""
 _PROOF_SHARE = 0.3
 """Of the nodes of each pass, and of the memory."""
 _FEWEST_PROOF_NODES = 50_000
@@ -20,7 +22,7 @@ def settle(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list
     """Raises `OutOfBudget` if the time or the nodes run out."""
     proof_bytes = int(_PROOF_SHARE * budget.bytes)
     proof, widest = Proof(root, 1, proof_bytes), (budget.bytes - proof_bytes) // BYTES_FOR_A_ROOT
-    width, nodes = _FIRST_WIDTH, 0
+    width, nodes, widest = _FIRST_WIDTH, 0, min(widest, _WIDEST)
     while width > 0:
         proof.go_on(max(int(_PROOF_SHARE * nodes), _FEWEST_PROOF_NODES), budget)
         if proof.is_complete:

@@ -6,7 +6,7 @@ import { Flight, pause } from "./flight.js";
 import { opinionOf } from "./graph.js";
 import { findVariant, loadMenus } from "./menus.js";
 import { listRecords } from "./picker.js";
-import { keptGame, keptGames, migrate } from "./storage.js";
+import { drop, keptGame, keptGames, migrate } from "./storage.js";
 
 const PAUSES = [1500, 800, 400, 200, 100, 40, 0];
 const FINISH_PAUSE = 60;
@@ -62,14 +62,14 @@ export class Actions {
       $("variant").value = variant ?? opening;
       const named = keptGame(address.get("game"));
       const kept = named ?? keptGames().find(({ start, record }) => !record && start.variant === (variant ?? start.variant));
-      if (records.length && !named) return this.#openRecord({ ...records[0], index: 0 }, signal);
-      if (!kept) return this.#deal("random", signal);
+      if (!kept && !records.length) return this.#deal("random", signal);
       try {
+        if (records.length && !named) return await this.#openRecord({ ...records[0], index: 0 }, signal);
         await this.game.open(kept, signal);
       } catch (error) {
         if (signal.aborted || error instanceof NoAnswer) throw error;
         await this.#deal("random", signal);
-        return say(`The last game cannot be opened. ${error.message}`);
+        return say(`That game cannot be opened. ${error.message}`);
       }
       if (!kept.record && kept.shown > 0 && kept.shown === kept.moves.length) await this.#finish(signal);
     });
@@ -80,7 +80,7 @@ export class Actions {
     if (!this.game.isDrawn) {
       // It was aimed at a table that is out of date. The action in flight is about to draw the new one.
       this.screen.putBack();
-      return this.flight.kind === "watch" ? this.stop() : undefined;
+      return this.flight.kind === "watch" ? this.stop() : say("The table was still changing, so that move was not made.");
     }
     const starts = (move) => `${move.source ?? "stock"}` === source && move.count === count;
     const move = this.game.view.moves.find((each) => starts(each) && (!target || `${each.target}` === target));
@@ -185,6 +185,16 @@ export class Actions {
     return this.#act((signal) => this.game.open(keptGame(id) ?? this.game.state, signal));
   }
 
+  /** Drop the game on the table from the browser, and show the latest other one. */
+  forget() {
+    return this.#act(async (signal) => {
+      const { id } = this.game.state;
+      const next = keptGames().find((game) => game.id !== id);
+      await (next ? this.game.open(next, signal) : this.#deal("random", signal));
+      drop(id);
+    });
+  }
+
   openRecord(record) {
     return this.#act((signal) => this.#openRecord(record, signal));
   }
@@ -217,11 +227,11 @@ export class Actions {
         if (!signal.aborted) $("paste-error").textContent = error.message;
         return;
       }
-      $("paste-dialog").close();
+      $("paste-dialog").close("done");
       $("paste-form").reset();
       $("table").focus();
       await this.#hint(true, signal);
-    });
+    }, "paste");
   }
 
   /** It changes nothing, so it neither cancels an action nor is cancelled. */

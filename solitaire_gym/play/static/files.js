@@ -36,8 +36,8 @@ function parsed(text) {
 
 function listed(text) {
   const entries = Object.entries(parsed(text) ?? {}).map(([key, value]) => [key.trim().toLowerCase(), value]);
-  const { tableau, agent, deal, won, moves } = Object.fromEntries(entries);
-  if (!tableau) return null;
+  const { variant, tableau, agent, deal, won, moves } = Object.fromEntries(entries);
+  if (!variant || !Array.isArray(tableau)) return null;
   const label = (value) => (["string", "number"].includes(typeof value) ? `${value}`.slice(0, 80) : null);
   return { agent: label(agent), deal: label(deal), won: won === true, played: moves?.length > 0, text };
 }

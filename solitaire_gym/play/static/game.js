@@ -13,6 +13,8 @@ export class Game {
   view = null;
   #viewed = null;
   #stored = null;
+  /** The moves that were there before this tab opened the game, or that won it. They are never dropped. */
+  #settled = 0;
   isKept = true;
 
   /** `drawn()` is called when a new view has arrived. */
@@ -34,16 +36,18 @@ export class Game {
     const state = { id, start, moves, shown, record };
     const view = await ask("view", this.request(state), signal);
     this.#stored = moves;
+    this.#settled = moves.length;
     this.#set(state);
     tidy();
     this.#show(view);
   }
 
-  /** Make a move that the server has offered. Leaving a record, or a long line, starts a copy. */
+  /** Make a move that the server has offered. Leaving a record, or a line worth keeping, starts a copy. */
   play(move) {
     const { id, start, moves, shown, record } = this.state;
     if (moves[shown] === move) return this.go(shown + 1);
-    const branches = record || moves.length - shown > MOST_MOVES_DROPPED;
+    const branches = record || shown < this.#settled || moves.length - shown > MOST_MOVES_DROPPED;
+    if (branches) this.#settled = 0;
     this.#set({ id: branches ? newId() : id, start, moves: [...moves.slice(0, shown), move], shown: shown + 1 });
   }
 
@@ -68,6 +72,7 @@ export class Game {
   }
 
   #show(view) {
+    if (view.won) this.#settled = this.state.moves.length;
     this.view = view;
     this.#viewed = this.state;
     this.drawn();

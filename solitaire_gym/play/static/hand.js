@@ -4,11 +4,13 @@ import { $, say } from "./dom.js";
 import { cardsAt, mark } from "./table.js";
 
 const DRAG_PIXELS = 7;
+const DOUBLE_CLICK_MILLISECONDS = 600;
 
 export class Hand {
   lifted = null;
   cursor = { place: "0", count: 1 };
   #pressed = null;
+  #clickedAt = 0;
 
   /** `actions` offers `attempt(move)`, and `putBack()` for cards that were dragged in vain. */
   constructor(table, game, actions) {
@@ -84,11 +86,14 @@ export class Hand {
     });
   }
 
-  /** The second click of a double click, or one aimed at a table that has since changed, does nothing. */
+  /** A later click of a double or triple click, or one aimed at a table that has since changed, does nothing. */
   release(event) {
     const { grip, view } = this.#pressed ?? {};
     this.#pressed = null;
-    if (view === this.game.view && event.detail % 2) this.click(grip, $("autoplay").checked);
+    const repeats = event.detail > 1 && event.timeStamp - this.#clickedAt < DOUBLE_CLICK_MILLISECONDS;
+    if (view !== this.game.view || repeats) return;
+    this.#clickedAt = event.timeStamp;
+    this.click(grip, $("autoplay").checked);
   }
 
   /** The place under a point. A column reaches to the bottom of the table. */

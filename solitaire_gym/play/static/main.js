@@ -60,6 +60,11 @@ function drawControls() {
   $("watch").textContent = actions.flight.kind === "watch" ? "Pause" : "Play";
   if (game.state) drawCursor(game.state);
   if (game.isDrawn) drawPolicy(actions.nextStep, game.view);
+  if (game.state && !actions.flight.kind) {
+    // A choice in one of these menus may have been cancelled or refused.
+    offerGames(game.state);
+    showChosen();
+  }
 }
 
 /** Listen for an event that means something only once a game is on the table. */
@@ -79,7 +84,9 @@ const CLICKS = {
   rules: () => showRules(start.variant),
   open: () => $("file").click(),
   save: () => actions.save(),
+  forget: () => confirm("Remove this game from the browser?") && actions.forget(),
   paste() {
+    $("paste-dialog").returnValue = "";
     $("position").defaultValue = game.view.text; // Text that the player has typed stays.
     $("paste-variant").value = start.variant;
     $("paste-error").textContent = "";
@@ -104,6 +111,7 @@ $("paste-form").addEventListener("submit", (event) => {
   event.preventDefault();
   actions.paste($("position").value, $("paste-variant").value);
 });
+on("paste-dialog", "close", ({ target }) => !target.returnValue && actions.flight.kind === "paste" && actions.stop());
 $("kind").addEventListener("change", () => ($("number").hidden = $("kind").value !== "numbered"));
 on("agent", "change", () => (actions.flight.kind === "watch" ? actions.watch() : actions.stop()));
 on("timeline", "input", ({ target }) => actions.go(target.valueAsNumber));

@@ -23,7 +23,9 @@ export function drawPanels({ state, view, isKept }) {
   $("banner").hidden = !view.won && !view.stuck && !view.dead_end;
   $("banner").className = view.won ? "won" : "lost";
   $("ending").textContent = $("banner").hidden ? "" : view.won ? `Won in ${shown} move${shown === 1 ? "" : "s"}!` : lost;
-  for (const id of ["hint", "fair-hint", "watch", "step"]) $(id).disabled = view.won || view.stuck;
+  $("fair-hint").disabled = view.won || view.stuck;
+  // The solver needs every card, and so does the env that an agent plays in.
+  for (const id of ["hint", "watch", "step"]) $(id).disabled = view.won || view.stuck || !view.known;
 }
 
 /** These follow the game at once, and do not wait for its view. */

@@ -20,7 +20,7 @@ export function listRecords(given) {
 export const chosenRecord = () => records[$("records").value];
 
 /** Show which record is on the table, or with null that none is. */
-export function showChosen(index) {
+export function showChosen(index = current) {
   $("records").value = current = `${index ?? ""}`;
   if ($("records").selectedIndex < 0) $("records").value = "";
 }
@@ -41,5 +41,5 @@ export function narrow() {
   const title = fitting.length > MOST_LISTED ? `The first ${MOST_LISTED} of ${count}` : count;
   offer($("records"), [...choices, { name: "", title }]);
   $("records").lastChild.disabled = true;
-  showChosen(current);
+  showChosen();
 }

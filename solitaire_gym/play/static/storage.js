@@ -31,6 +31,8 @@ export function keptGame(id) {
 /** Whether there was room for it. */
 export const keep = (game) => write(GAMES + game.id, { ...game, time: Date.now() });
 
+export const drop = (id) => orElse(null, () => localStorage.removeItem(GAMES + id));
+
 /** The latest first. */
 export function keptGames() {
   const keys = orElse([], () => Object.keys(localStorage)).filter((key) => key.startsWith(GAMES));
@@ -40,7 +42,7 @@ export function keptGames() {
 /** Drop the older ones of the deals without a move, and of the records, which are still in their files. */
 export function tidy() {
   const untouched = keptGames().filter((game) => game.record || (game.start.deal && !game.moves.length));
-  for (const { id } of untouched.slice(UNTOUCHED_KEPT)) localStorage.removeItem(GAMES + id);
+  for (const { id } of untouched.slice(UNTOUCHED_KEPT)) drop(id);
 }
 
 /** The first release kept one game under one key. */
