@@ -86,7 +86,7 @@ def _best_leaves(tree: Tree, width: int) -> Array:
 
 def _best_first(scores: Array) -> Array:
     """Small whole numbers sort in linear time, and in the same order on every processor."""
-    return np.clip(scores * -1000, -32_000, 32_000).astype(np.int16).argsort(kind="stable")
+    return np.argsort(np.clip(scores * -1000, -32_000, 32_000).astype(np.int16), kind="stable")
 
 
 @compiled
