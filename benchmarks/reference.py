@@ -11,7 +11,7 @@ import typer
 import solitaire_gym
 from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.common.writing import write_file
-from solitaire_gym.envs.engine.variants import VARIANTS
+from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
 from solitaire_gym.evaluation.protocol import FEWEST_DEALS
 from solitaire_gym.evaluation.reports.files import markdown_table
 from solitaire_gym.evaluation.reports.words import percent
@@ -25,6 +25,8 @@ SOLVER_NODES = 1_000_000
 
 
 def cell(agent: str, variant: str, folder: Path, jobs: int) -> str:
+    if not AGENTS[agent].plays(find_variant(variant)):
+        return "none shipped"
     deals = MORE_DEALS.get((agent, variant), FEWEST_DEALS)
     if not (path := folder / f"{agent}-{variant}-{deals}.json").exists():
         limits = {"max_nodes": SOLVER_NODES} if agent == "solver" else {}

@@ -28,7 +28,12 @@ def named_deals(variant: Variant, name: str) -> tuple[int, ...]:
 def daily_deal(variant: Variant, day: date | None = None) -> int:
     """The winnable deal of a date, which is today in UTC unless given."""
     day = day or datetime.now(UTC).date()
-    winnable = named_deals(variant, "winnable")
-    # One fixed shuffle, walked a day at a time, so that no deal returns within 500 days.
-    order = sorted(winnable, key=lambda deal: hashlib.sha256(str(deal).encode()).digest())
+    order = _daily_order(variant)
     return order[day.toordinal() % len(order)]
+
+
+@cache
+def _daily_order(variant: Variant) -> list[int]:
+    """One fixed shuffle, walked a day at a time, so that no deal returns within 500 days."""
+    winnable = named_deals(variant, "winnable")
+    return sorted(winnable, key=lambda deal: hashlib.sha256(str(deal).encode()).digest())

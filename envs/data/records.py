@@ -26,10 +26,15 @@ def make_record(
     return start.to_dict() | played
 
 
+def fields_of(record: Mapping[str, Any]) -> GameRecord:
+    """A record with its keys in standard spelling."""
+    return {str(key).strip().lower(): value for key, value in record.items()}
+
+
 def replay(record: Mapping[str, Any]) -> Iterator[Game]:
     """The game at the start and after each move. A record that does not hold up is refused."""
     game = Game.from_dict(record)
-    fields = {str(key).strip().lower(): value for key, value in record.items()}
+    fields = fields_of(record)
     moves = fields.get("moves", [])
     if not isinstance(moves, list):
         raise InputError(f"moves must be a list, not {quote(moves)}")
@@ -58,6 +63,6 @@ def checked_record(record: Any) -> GameRecord:
     games = replay(record)
     start = next(games)
     deque(games, maxlen=0)
-    fields = {str(key).strip().lower(): value for key, value in record.items()}
+    fields = fields_of(record)
     moves = [str(Move.parse(move)) for move in fields.get("moves", [])]
     return fields | start.to_dict() | {"moves": moves}

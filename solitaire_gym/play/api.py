@@ -118,13 +118,15 @@ def second_opinion(request: GameRequest) -> dict[str, Any]:
     """A game's last move, beside the one that the planner would have made."""
     if not request.moves:
         raise InputError("the game has no move yet")
-    before, after, move = request.game(-1), request.game(), Move.parse(request.moves[-1])
+    before, move = request.game(-1), Move.parse(request.moves[-1])
+    position, after = before.to_dict(), before.copy()
+    after.play(move)
     try:
-        preferred = described(before.to_dict(), hint(before, fair=True).move)
+        preferred = described(position, hint(before, fair=True).move)
     except InputError:  # Every move leads back to an earlier position.
         preferred = None
     luck = kind_of(str(move), before, after) != "other"
-    return {"played": described(before.to_dict(), move), "preferred": preferred, "luck": luck}
+    return {"played": described(position, move), "preferred": preferred, "luck": luck}
 
 
 def open_text(request: requests.RecordRequest) -> dict[str, Any]:

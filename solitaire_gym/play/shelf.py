@@ -11,7 +11,7 @@ from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError, unknown
 from solitaire_gym.common.reading import PathLike, at_line, name_of, read_json
-from solitaire_gym.envs.data.records import checked_record
+from solitaire_gym.envs.data.records import checked_record, fields_of
 from solitaire_gym.envs.engine.variants import VARIANTS, Variant, find_variant
 from solitaire_gym.evaluation.jobs import PlayJob
 
@@ -96,8 +96,7 @@ class Shelf:
 
 
 def _label(record: Any) -> dict[str, Any]:
-    items = record.items() if isinstance(record, dict) else ()
-    fields = {key.strip().lower(): value for key, value in items}
+    fields = fields_of(record) if isinstance(record, dict) else {}
     if "tableau" not in fields:
         raise InputError("this is not a saved game")
     texts = {key: fields.get(key) for key in ("variant", "agent", "deal")}

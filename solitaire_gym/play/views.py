@@ -1,4 +1,4 @@
-"""A position and its moves, as the page draws them. A hidden card never leaves the server.
+"""A position and its moves, as the page draws them. A view holds no hidden card.
 
 A *spot* is a column's number, "w", "stock", or "f0" to "f7" for a foundation. A *mark* is a spot
 with a number of its top cards.
@@ -10,8 +10,9 @@ from solitaire_gym.agents.dead_ends import is_dead_end
 from solitaire_gym.agents.hints import auto_complete
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.data.named_sets import daily_deal
-from solitaire_gym.envs.engine.cards import RANKS, UNKNOWN
+from solitaire_gym.envs.engine.cards import RANKS
 from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.positions import has_unknown_cards
 from solitaire_gym.envs.engine.refusals import why_illegal
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.game import Game, removed_runs, tables_of
@@ -30,7 +31,7 @@ def view(request: GameRequest) -> dict[str, Any]:
         last = _last_move(before, game.to_dict(), Move.parse(text))
     position, finish = game.to_dict(), auto_complete(game)
     piles, has_room = position["tableau"], len(request.moves) < MAX_MOVES
-    is_known = all(UNKNOWN not in pile for pile in (*piles, position["stock"]))
+    is_known = not has_unknown_cards(tables_of(game))
 
     def preference(move: Move) -> tuple[int, int]:
         """A click chooses a foundation, then the leftmost fitting pile, then an empty one."""
@@ -106,13 +107,12 @@ def _why_not(request: MoveRequest) -> str:
 def _last_move(before: Position, after: Position, move: Move) -> dict[str, Any]:
     """Its words, and the marks of the cards that it has put down."""
     made = described(before, move)
+    removed_a_run = sum(map(len, after["tableau"])) < sum(map(len, before["tableau"]))
     if move.source is None:
         spots = ["w"] if "waste" in after else map(str, range(len(after["tableau"])))
         marks = [[spot, 1] for spot in spots]
-    elif move.target != "f" and len(pile_of(after, move.target)) <= len(
-        pile_of(before, move.target)
-    ):
-        marks = []  # They completed a run, which has left.
+    elif move.target != "f" and removed_a_run:
+        marks = []
     else:
         marks = [[made["marks"][1][0], made["count"]]]
     return {"words": made["words"], "marks": marks}

@@ -100,12 +100,12 @@ def _end_stages(tree: Tree, leaves: Array, roots: Array) -> tuple[Array, Array, 
     """For each leaf: its table after the deal, its root, and where its moves end among all."""
     tables = np.empty(len(leaves), TABLE)
     parents, ends = np.empty((2, len(leaves)), np.int32)
-    parts, done = [np.zeros(0, np.int16)], 0
+    parts, done, written = [np.zeros(0, np.int16)], 0, 0
     while done < len(leaves):
         moves = np.empty(4 * MAX_LINE, np.int16)
-        written = sum(map(len, parts))
         done = _play_leaves(tree.nodes, leaves, done, roots, tables, parents, ends, written, moves)
         parts.append(moves[: ends[done - 1] - written])
+        written += len(parts[-1])
     return tables, parents, ends, np.concatenate(parts)
 
 

@@ -21,8 +21,8 @@ _SAFETY = 0.75
 def settle(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list[int]]:
     """Raises `OutOfBudget` if the time or the nodes run out."""
     proof_bytes = int(_PROOF_SHARE * budget.bytes)
-    proof, widest = Proof(root, 1, proof_bytes), (budget.bytes - proof_bytes) // BYTES_FOR_A_ROOT
-    width, nodes, widest = _FIRST_WIDTH, 0, min(widest, _WIDEST)
+    widest = min((budget.bytes - proof_bytes) // BYTES_FOR_A_ROOT, _WIDEST)
+    proof, width, nodes = Proof(root, 1, proof_bytes), _FIRST_WIDTH, 0
     while width > 0:
         proof.go_on(max(int(_PROOF_SHARE * nodes), _FEWEST_PROOF_NODES), budget)
         if proof.is_complete:
