@@ -19,13 +19,13 @@ from sb3_contrib import MaskablePPO
 import solitaire_gym
 from solitaire_gym.common.overwriting import check_outputs
 from solitaire_gym.common.writing import atomic_file, write_file
-from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.evaluation.jobs import PlayJob
 from solitaire_gym.evaluation.reports.words import percent
 from solitaire_gym.evaluation.statistics import rate
 from solitaire_gym.training.config.loading import load_config
-from solitaire_gym.training.learners.ppo import PPOLearner
+from solitaire_gym.training.ppo.learner import PPOLearner
 
 app = typer.Typer(help=__doc__)
 

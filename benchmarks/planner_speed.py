@@ -18,7 +18,7 @@ from solitaire_gym.envs.engine.deals import dealt_table
 from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.training.config.loading import load_config
-from solitaire_gym.training.learners.self_play import SelfPlayLearner
+from solitaire_gym.training.self_play.learner import SelfPlayLearner
 
 PATIENCE, GAMES = 1000, 100
 

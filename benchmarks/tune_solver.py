@@ -13,8 +13,8 @@ from solitaire_gym.agents.heuristics import maria, spider
 from solitaire_gym.agents.heuristics.family import heuristics_of, scorers
 from solitaire_gym.agents.solver.beam import Beam
 from solitaire_gym.agents.solver.limits import Budget, Limits
-from solitaire_gym.envs.data.deal_sets import read_deals, start_table
 from solitaire_gym.envs.engine.variants import SPIDER, find_variant
+from solitaire_gym.envs.formats.deal_sets import read_deals, start_table
 
 # Scaling all of Spider's costs together changes little, so `gap` stays put as the unit.
 SPIDER_NUDGES = {

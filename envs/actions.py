@@ -8,7 +8,6 @@ last action deals.
 
 from solitaire_gym.envs.engine import spider
 from solitaire_gym.envs.engine.cards import rank_of
-from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
@@ -18,6 +17,7 @@ from solitaire_gym.envs.engine.table import (
     top_card,
 )
 from solitaire_gym.envs.engine.variants import SPIDER, Variant
+from solitaire_gym.envs.jit.compiled import inlined
 
 FIRST_SPLIT, SPLITS_PER_COLUMN = 100, 11
 SPIDER_DEAL = FIRST_SPLIT + spider.COLUMNS * SPLITS_PER_COLUMN

@@ -14,7 +14,6 @@ from solitaire_gym.common.errors import (
     whole_number,
 )
 from solitaire_gym.envs.actions import NO_ACTION, action_count, action_of
-from solitaire_gym.envs.data.layouts import table_from_text
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import NO_CARD, UNKNOWN
 from solitaire_gym.envs.engine.deals import DealId, dealt_table
@@ -31,6 +30,7 @@ from solitaire_gym.envs.engine.sampling import draw_unknown_cards, streams_from
 from solitaire_gym.envs.engine.survey import SURVEY
 from solitaire_gym.envs.engine.table import HOME, Array, Record, blank_tables
 from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, find_variant
+from solitaire_gym.envs.formats.layouts import table_from_text
 from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
 from solitaire_gym.envs.observations.flat import FLAT_SIZE, write_flat
 from solitaire_gym.envs.observations.reading import boards_of, sample_table

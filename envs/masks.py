@@ -9,12 +9,12 @@ from solitaire_gym.envs.actions import (
     SPIDER_DEAL,
     SPLITS_PER_COLUMN,
 )
-from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
-from solitaire_gym.envs.engine.jit.vectors import as_bytes, store, store_from
 from solitaire_gym.envs.engine.spider import COLUMNS
 from solitaire_gym.envs.engine.table import HOME, Array, Record, Table
 from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.jit.compiled import inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
+from solitaire_gym.envs.jit.vectors import as_bytes, store, store_from
 
 WORDS, _BITS = 4, 64
 """A bit set of actions is an array of so many int64."""

@@ -2,9 +2,6 @@
 
 from solitaire_gym.envs.engine import rules, spider
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
-from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.jit.intrinsics import count_bits
-from solitaire_gym.envs.engine.jit.vectors import below, load, load_from
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.table import (
     HALF_ROW,
@@ -18,6 +15,9 @@ from solitaire_gym.envs.engine.table import (
     top_card,
 )
 from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.jit.compiled import inlined
+from solitaire_gym.envs.jit.intrinsics import count_bits
+from solitaire_gym.envs.jit.vectors import below, load, load_from
 
 REWARDS = ("shaped", "sparse", "score")
 SHAPED, SPARSE, SCORE = range(3)

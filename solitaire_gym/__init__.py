@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
     from solitaire_gym.agents.protocol import Agent
     from solitaire_gym.agents.solver.search import solve
-    from solitaire_gym.envs.data.minari_export import export_minari
-    from solitaire_gym.envs.data.trajectories import demonstrations, trajectories
     from solitaire_gym.envs.engine.moves import Move
+    from solitaire_gym.envs.formats.minari_export import export_minari
+    from solitaire_gym.envs.formats.trajectories import demonstrations, trajectories
     from solitaire_gym.envs.game import Game
     from solitaire_gym.envs.language import TextPlay
     from solitaire_gym.envs.observations.cards import cards_by_pile, moved_cards
@@ -26,10 +26,10 @@ if TYPE_CHECKING:
     from solitaire_gym.envs.wrappers import MaskInObservation
     from solitaire_gym.evaluation.evaluate import evaluate
     from solitaire_gym.evaluation.solving import solve_deals
+    from solitaire_gym.training.ppo.vec_env import SolitaireVecEnv
     from solitaire_gym.training.runs.export import export
     from solitaire_gym.training.runs.sweep import sweep
     from solitaire_gym.training.runs.train import train
-    from solitaire_gym.training.vec_env import SolitaireVecEnv
 
 __all__ = [
     "Agent",
@@ -69,14 +69,14 @@ _HOMES = {
     "ModelAgent": "agents.ppo.models",
     "Move": "envs.engine.moves",
     "MoveScorerPolicy": "agents.ppo.policy",
-    "SolitaireVecEnv": "training.vec_env",
+    "SolitaireVecEnv": "training.ppo.vec_env",
     "TextPlay": "envs.language",
     "auto_complete": "agents.hints",
     "cards_by_pile": "envs.observations.cards",
-    "demonstrations": "envs.data.trajectories",
+    "demonstrations": "envs.formats.trajectories",
     "evaluate": "evaluation.evaluate",
     "export": "training.runs.export",
-    "export_minari": "envs.data.minari_export",
+    "export_minari": "envs.formats.minari_export",
     "hint": "agents.hints",
     "load_agent": "agents.loading",
     "moved_cards": "envs.observations.cards",
@@ -85,7 +85,7 @@ _HOMES = {
     "solve_deals": "evaluation.solving",
     "sweep": "training.runs.sweep",
     "train": "training.runs.train",
-    "trajectories": "envs.data.trajectories",
+    "trajectories": "envs.formats.trajectories",
 }
 
 

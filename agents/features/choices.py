@@ -13,12 +13,12 @@ from solitaire_gym.agents.features.summary import summarise_with_keys, summary_s
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.actions import action_of
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
-from solitaire_gym.envs.engine.jit.vectors import load, store
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.table import CHUNK, TABLE, Array
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.intrinsics import scratch
+from solitaire_gym.envs.jit.vectors import load, store
 from solitaire_gym.envs.observations.board import visible_tables
 
 MOVE_SIZE = SUMMARY_SIZE + FACTS

@@ -2,7 +2,6 @@
 
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import KING, NO_CARD, rank_of, suit_of
-from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.moves import unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
@@ -14,6 +13,7 @@ from solitaire_gym.envs.engine.table import (
     height,
     top_card,
 )
+from solitaire_gym.envs.jit.compiled import inlined
 
 (
     DEALS,

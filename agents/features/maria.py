@@ -4,8 +4,6 @@ import numpy as np
 
 from solitaire_gym.agents.features.layout import Layout
 from solitaire_gym.envs.engine.cards import EVERY_SUIT, KING, NO_CARD, rank_of, suit_of
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import count_bits, lowest_bit, scratch
 from solitaire_gym.envs.engine.maria import build_class, fits_on, wanted_at_home
 from solitaire_gym.envs.engine.table import (
     HOME,
@@ -17,6 +15,8 @@ from solitaire_gym.envs.engine.table import (
     height,
     top_card,
 )
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 
 DEPTHS = 4
 

@@ -6,10 +6,10 @@ from solitaire_gym.agents.search.pruning import worthwhile_moves
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.actions import NO_ACTION, action_count, action_of
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.table import STOCK, Array, Table, card_at, height, top_card
 from solitaire_gym.envs.engine.variants import SPIDER, Variant
+from solitaire_gym.envs.jit.compiled import compiled, inlined
 
 
 def checked_masks(variant: Variant, masks: Array, count: int) -> Array:

@@ -4,11 +4,11 @@ import numpy as np
 
 from solitaire_gym.agents.features import maria, spider
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
-from solitaire_gym.envs.engine.jit.vectors import as_floats, load, store
 from solitaire_gym.envs.engine.table import CHUNK, Array, Table
 from solitaire_gym.envs.engine.variants import SPIDER, Variant
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
+from solitaire_gym.envs.jit.vectors import as_floats, load, store
 
 _SPIDER_UNIT, _MARIA_UNIT = spider.LAYOUT.unit, maria.LAYOUT.unit
 

@@ -5,9 +5,9 @@ import numpy as np
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.summary import summarise, summary_scale
 from solitaire_gym.agents.weights import Weights
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import add_weighted_rows, scratch
 from solitaire_gym.envs.engine.table import Array, Record, Table
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import add_weighted_rows, scratch
 
 WIDE, NARROW = 64, 32
 PLAYING_ON, DEALING, OUTPUTS = range(3)

@@ -9,9 +9,9 @@ from types import ModuleType
 import numpy as np
 
 from solitaire_gym.agents.heuristics import maria, spider
-from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.table import Array, Table
 from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant
+from solitaire_gym.envs.jit.compiled import inlined
 
 _MODULES = {SPIDER: spider, MARIA: maria}
 

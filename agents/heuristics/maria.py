@@ -13,8 +13,6 @@ from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine import maria as rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE, rank_of, suit_of
 from solitaire_gym.envs.engine.hashing import mix, pile_fingerprint
-from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.maria import fits_on
 from solitaire_gym.envs.engine.moves import unpack
 from solitaire_gym.envs.engine.table import (
@@ -28,6 +26,8 @@ from solitaire_gym.envs.engine.table import (
     top_card,
 )
 from solitaire_gym.envs.engine.variants import STOCK_SIZES, Variant
+from solitaire_gym.envs.jit.compiled import inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 BEAM = BeamShape(patience=6, last_patience=30, first_width=12, crowding=400)
 HINT_NODES = 1_500_000

@@ -4,9 +4,9 @@ import numpy as np
 
 from solitaire_gym.agents.planner.records import EMPTY
 from solitaire_gym.agents.search.compound import compound
-from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.jit.intrinsics import count_bits, lowest_bit
 from solitaire_gym.envs.engine.table import Array, Record
+from solitaire_gym.envs.jit.compiled import inlined
+from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit
 
 MAX_CHILDREN = 2048
 """Above the number of compound moves in any position."""

@@ -6,10 +6,10 @@ from solitaire_gym.agents.planner.maria import moves as maria_moves
 from solitaire_gym.agents.planner.spider import features as spider_features
 from solitaire_gym.agents.planner.spider import moves as spider_moves
 from solitaire_gym.envs.engine.cards import DECK_SIZE
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.spider import COLUMNS, FULL_RUN
 from solitaire_gym.envs.engine.table import Array, Record
 from solitaire_gym.envs.engine.variants import MARIA, SPIDER
+from solitaire_gym.envs.jit.compiled import compiled, inlined
 
 FEATURE_TABLES = {SPIDER: spider_features.TABLES, MARIA: maria_features.TABLES}
 MOST_EFFORT = spider_moves.EFFORT_FOR_A_SUIT

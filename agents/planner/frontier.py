@@ -4,7 +4,7 @@ An entry holds a node's promise in its upper bits, and its number in the lower o
 """
 
 from solitaire_gym.agents.planner.tree import Tree
-from solitaire_gym.envs.engine.jit.compiled import inlined
+from solitaire_gym.envs.jit.compiled import inlined
 
 _NODE_BITS = 24
 

@@ -20,10 +20,10 @@ from solitaire_gym.agents.planner.network import (
     probability,
 )
 from solitaire_gym.agents.planner.valuing import MAX_FEATURES
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
-from solitaire_gym.envs.engine.jit.vectors import load, store, total, where_positive
 from solitaire_gym.envs.engine.table import Array, Record
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
+from solitaire_gym.envs.jit.vectors import load, store, total, where_positive
 
 SAMPLE = np.dtype(
     [

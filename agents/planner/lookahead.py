@@ -13,9 +13,9 @@ from solitaire_gym.agents.planner.network import probability
 from solitaire_gym.agents.planner.search import MAX_LINE, MOST_NODES, play_to, search
 from solitaire_gym.agents.planner.tree import NO_NODE, Tree, new_tree
 from solitaire_gym.agents.planner.unseen import imagine
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.table import TABLE, Array, Record, Table
+from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 _LEAVES = 6
 _LEAVES_IN_A_SITUATION = 2

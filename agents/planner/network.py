@@ -9,10 +9,10 @@ import math
 import numpy as np
 
 from solitaire_gym.agents.weights import Tensors, Weights
-from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.jit.intrinsics import add_weighted_rows
-from solitaire_gym.envs.engine.jit.vectors import larger, load, store, total
 from solitaire_gym.envs.engine.table import Array, Record
+from solitaire_gym.envs.jit.compiled import inlined
+from solitaire_gym.envs.jit.intrinsics import add_weighted_rows
+from solitaire_gym.envs.jit.vectors import larger, load, store, total
 
 WIDTH, HIDDEN = 128, 32
 MAX_ROWS = 13_312

@@ -5,9 +5,9 @@ a position's are the smallest in each lane. For the first vector the runners-up 
 """
 
 from solitaire_gym.agents.planner.records import CARDS, RUNNERS_UP
-from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.jit.vectors import larger, load, smaller, store
 from solitaire_gym.envs.engine.table import Array, Record
+from solitaire_gym.envs.jit.compiled import inlined
+from solitaire_gym.envs.jit.vectors import larger, load, smaller, store
 
 
 @inlined

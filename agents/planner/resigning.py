@@ -13,9 +13,9 @@ from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import NO_CARD
 from solitaire_gym.envs.engine.hashing import fingerprint
-from solitaire_gym.envs.engine.jit.compiled import compiled
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES
 from solitaire_gym.envs.engine.table import TABLE, Array, Table, height, top_card
+from solitaire_gym.envs.jit.compiled import compiled
 
 _LONGEST_WALK, _TRAPS, _FARTHEST = 200, 60, 300
 _NEW_CARD = 0

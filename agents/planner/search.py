@@ -22,9 +22,9 @@ from solitaire_gym.agents.planner.valuing import values_of
 from solitaire_gym.agents.search.compound import play_compound
 from solitaire_gym.agents.search.transpositions import add_if_new
 from solitaire_gym.envs.engine.cards import DECK_SIZE
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.table import WASTE, Array, Record, Table
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 _OVERTIME = 8
 """A search that keeps making headway may take this many times its patience."""

@@ -13,10 +13,10 @@ from solitaire_gym.agents.planner.valuing import write_features
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import TABLE, Array, Record, Table
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 MAX_SEARCHES = 3 * DECK_SIZE
 """Each leaf turns or deals a card, takes one from the waste, or sends one home."""

@@ -8,8 +8,6 @@ from solitaire_gym.agents.planner.tree import NO_NODE, Tree, new_tree
 from solitaire_gym.agents.search.shortening import drop_moves
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.actions import action_of
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
@@ -19,6 +17,8 @@ from solitaire_gym.envs.engine.table import (
     first_empty_pile,
     height,
 )
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 GIVES_UP = -2
 """In place of an action, when the search finds nothing worth doing."""

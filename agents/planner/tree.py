@@ -24,9 +24,9 @@ from solitaire_gym.agents.search.compound import parts_of, steps_of
 from solitaire_gym.agents.search.transpositions import new_seen_set
 from solitaire_gym.envs.engine.cards import rank_of, suit_of
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.vectors import ABSENT, load, store
 from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Array, Record, Table, height
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.vectors import ABSENT, load, store
 
 NO_NODE = -1
 PILES_FOR_A_MOVE = 4

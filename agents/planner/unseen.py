@@ -7,11 +7,11 @@ from solitaire_gym.agents.planner.records import CARDS, RANKS
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import ACE, DECK_SIZE, FACE_DOWN, KING, NO_CARD, SUITS
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import HOME, STOCK, Array, Table, height, top_card
 from solitaire_gym.envs.engine.variants import VARIANTS
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 _COPIES = tuple(
     tuple(DECK_SIZE // KING // len(variant.suits) * (suit in variant.suits) for suit in SUITS)

@@ -14,10 +14,10 @@ from solitaire_gym.agents.planner.network import (
 )
 from solitaire_gym.agents.planner.records import CARDS, SLOT_BLOCKS, SLOTS
 from solitaire_gym.agents.planner.tree import Tree, describe_afresh
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
-from solitaire_gym.envs.engine.jit.vectors import as_floats, differences, load, store
 from solitaire_gym.envs.engine.table import WASTE, Array, Record
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.jit.vectors import as_floats, differences, load, store
 
 MAX_FEATURES = 640
 """Above the number of features of any position in a game that began with a deal."""

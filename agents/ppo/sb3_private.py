@@ -1,6 +1,6 @@
 """All that PPO takes from the private or undocumented parts of Stable-Baselines3.
 
-`tests/training/test_sb3_private.py` says which of them a new version has changed.
+`tests/training/ppo/test_sb3_private.py` says which of them a new version has changed.
 """
 
 from abc import abstractmethod

@@ -19,9 +19,9 @@ from solitaire_gym.agents.features.choices import Choices
 from solitaire_gym.agents.ppo.sb3_private import PolicyWithOwnNetworks
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.actions import action_count
-from solitaire_gym.envs.engine.jit.compiled import compiled
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.jit.compiled import compiled
 
 NEVER = -1e9
 """The log-probability of an action that is not on offer."""

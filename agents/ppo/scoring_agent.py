@@ -65,8 +65,6 @@ class ScoringAgent(ABC):
         ranked = {int(choices.actions[row]): float(chances[row]) for row in np.argsort(-odds)}
         return PolicyOutput(ranked, (run(self._critic, seen) + np.sum(chances * outlooks)).item())
 
-    opinion = policy_output  # Its name in release 0.1.0.
-
     @abstractmethod
     def _score(self, observations: Array, masks: Array) -> Scores: ...
 

@@ -12,10 +12,10 @@ import torch
 from torch import Tensor
 
 from solitaire_gym.agents.features.choices import MOVE_SIZE, Choices
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit
-from solitaire_gym.envs.engine.jit.vectors import differences, load, store
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.intrinsics import lowest_bit
+from solitaire_gym.envs.jit.vectors import differences, load, store
 
 _LANES = 16
 _THIRD = MOVE_SIZE // 3

@@ -8,11 +8,11 @@ done when no stretch between two parking places has more units than 2 ** (empty 
 import numpy as np
 
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import count_bits, lowest_bit, scratch
 from solitaire_gym.envs.engine.moves import pack, unpack
 from solitaire_gym.envs.engine.table import Array, Table, card_at, empty_piles, top_card
 from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 
 MAX_EXPANSION = 512
 """Above the number of moves in one compound move: each of its three carries takes at most 99."""

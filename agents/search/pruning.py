@@ -3,7 +3,6 @@
 from solitaire_gym.agents.heuristics.family import is_forced
 from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.jit.compiled import compiled
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
@@ -13,6 +12,7 @@ from solitaire_gym.envs.engine.table import (
     first_empty_pile,
     height,
 )
+from solitaire_gym.envs.jit.compiled import compiled
 
 
 @compiled

@@ -10,10 +10,10 @@ import numpy as np
 from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.hashing import fingerprint
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.table import HOME, TABLE, WASTE, Array, Table, card_at, top_card
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 _MAX_SKIPS = 3
 _NO_MATCH = -1

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.jit.compiled import compiled, inlined
 
 
 def new_seen_set(capacity: int) -> Array:

@@ -7,10 +7,10 @@ from solitaire_gym.agents.search.pruning import worthwhile_moves
 from solitaire_gym.agents.search.transpositions import add_if_new
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.hashing import fingerprint
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import MAX_MOVES
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 CANDIDATE = np.dtype(
     [("parent", np.int32), ("move", np.int16), ("cost", np.int16), ("group", np.uint32)]

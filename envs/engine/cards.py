@@ -4,7 +4,7 @@ So `card + 1` is the next higher card of the same suit, and a set of cards fits 
 """
 
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.envs.engine.jit.compiled import inlined
+from solitaire_gym.envs.jit.compiled import inlined
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"

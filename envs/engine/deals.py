@@ -8,11 +8,11 @@ import numpy as np
 from solitaire_gym.common.errors import InputError, quote, whole_number
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, SUITS, face_of
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.positions import table_from_dict
 from solitaire_gym.envs.engine.pysol import MICROSOFT, pysol_id, pysol_position
 from solitaire_gym.envs.engine.table import CHUNK, STOCK, Array, Table, blank_tables
 from solitaire_gym.envs.engine.variants import MAX_PILES, PACKS, SPIDER, VARIANTS, Variant
+from solitaire_gym.envs.jit.compiled import compiled, inlined
 
 DealId: TypeAlias = int | str
 """A deal number, `pysol:N` or `pysol:msN`."""

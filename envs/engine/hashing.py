@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import load_word
 from solitaire_gym.envs.engine.table import STOCK, WASTE, Table, height
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import load_word
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 """SplitMix64 adds this to its state for each number, and returns the state mixed."""

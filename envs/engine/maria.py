@@ -3,9 +3,6 @@
 import numpy as np
 
 from solitaire_gym.envs.engine.cards import KING, NO_CARD, face_of, rank_of, suit_of
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
-from solitaire_gym.envs.engine.jit.vectors import load, matches
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
 from solitaire_gym.envs.engine.survey import SURVEY
 from solitaire_gym.envs.engine.table import (
@@ -21,6 +18,9 @@ from solitaire_gym.envs.engine.table import (
     top_card,
     transfer,
 )
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.jit.vectors import load, matches
 
 
 @inlined

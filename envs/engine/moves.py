@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE
+from solitaire_gym.envs.jit.compiled import inlined
 
 DEAL = STOCK
 """The packed move that deals from the stock."""

@@ -1,7 +1,6 @@
 """The rules of any variant: each function hands over to the table's family."""
 
 from solitaire_gym.envs.engine import maria, spider
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
@@ -15,6 +14,7 @@ from solitaire_gym.envs.engine.table import (
     top_card,
 )
 from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.jit.compiled import compiled, inlined
 
 
 @inlined

@@ -5,10 +5,10 @@ import numpy as np
 from solitaire_gym.common.errors import whole_number
 from solitaire_gym.envs.engine.cards import ACE, DECK_SIZE, FACE_DOWN, KING, face_of
 from solitaire_gym.envs.engine.deals import PACK_SUITS, shuffle
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.table import HOME, Array, Table
 from solitaire_gym.envs.engine.variants import PACKS
+from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 MAX_SEED = 2**128
 

@@ -3,9 +3,6 @@
 import numpy as np
 
 from solitaire_gym.envs.engine.cards import ACE, FACE_DOWN, RANK_BITS, face_of, rank_of, suit_of
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import bit_length, lowest_bit, scratch
-from solitaire_gym.envs.engine.jit.vectors import below, differences, load, load_from, matches
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
 from solitaire_gym.envs.engine.table import (
     CHUNK,
@@ -19,6 +16,9 @@ from solitaire_gym.envs.engine.table import (
     top_card,
     transfer,
 )
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import bit_length, lowest_bit, scratch
+from solitaire_gym.envs.jit.vectors import below, differences, load, load_from, matches
 
 COLUMNS = 10
 FULL_RUN = 13

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, NO_CARD
-from solitaire_gym.envs.engine.jit.compiled import inlined
-from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
-from solitaire_gym.envs.engine.jit.vectors import (
+from solitaire_gym.envs.engine.variants import VARIANTS, Variant
+from solitaire_gym.envs.jit.compiled import inlined
+from solitaire_gym.envs.jit.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.jit.vectors import (
     below,
     chosen,
     load,
@@ -23,7 +24,6 @@ from solitaire_gym.envs.engine.jit.vectors import (
     store,
     store_from,
 )
-from solitaire_gym.envs.engine.variants import VARIANTS, Variant
 
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any

@@ -4,15 +4,6 @@ import numpy as np
 
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, NO_CARD
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.vectors import (
-    below,
-    chosen,
-    load,
-    load_from,
-    smaller,
-    store_from,
-)
 from solitaire_gym.envs.engine.table import (
     CHUNK,
     HALF_ROW,
@@ -29,6 +20,15 @@ from solitaire_gym.envs.engine.table import (
     top_card,
 )
 from solitaire_gym.envs.engine.variants import SPIDER, Variant
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.vectors import (
+    below,
+    chosen,
+    load,
+    load_from,
+    smaller,
+    store_from,
+)
 
 _SUIT_COUNT, _FOUNDATION_COUNT = 4, 8
 HEIGHTS = DECK_SIZE

@@ -9,12 +9,12 @@ from solitaire_gym.common.errors import InputError, whole_number
 from solitaire_gym.envs.actions import NO_ACTION, action_count, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.spider import COLUMNS
 from solitaire_gym.envs.engine.table import STOCK, WASTE, Array
 from solitaire_gym.envs.engine.variants import SPIDER, find_variants
+from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.intrinsics import scratch
 from solitaire_gym.envs.observations.board import HEIGHTS, visible_tables
 from solitaire_gym.envs.observations.reading import boards_of
 

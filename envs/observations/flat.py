@@ -13,21 +13,6 @@ from solitaire_gym.envs.engine.cards import (
     RANK_BITS,
     SUIT_BITS,
 )
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
-from solitaire_gym.envs.engine.jit.vectors import (
-    as_bytes,
-    as_floats,
-    below,
-    chosen,
-    differences,
-    load,
-    load_from,
-    matches,
-    rearranger,
-    store,
-    store_from,
-)
 from solitaire_gym.envs.engine.table import (
     CHUNK,
     HOME,
@@ -39,6 +24,21 @@ from solitaire_gym.envs.engine.table import (
     Table,
     height,
     heights,
+)
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
+from solitaire_gym.envs.jit.vectors import (
+    as_bytes,
+    as_floats,
+    below,
+    chosen,
+    differences,
+    load,
+    load_from,
+    matches,
+    rearranger,
+    store,
+    store_from,
 )
 
 (

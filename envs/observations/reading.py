@@ -7,9 +7,9 @@ import numpy as np
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.sampling import draw_unknown_cards
 from solitaire_gym.envs.engine.table import STOCK, WASTE, Array, Table, face_down_count
+from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.observations import flat
 from solitaire_gym.envs.observations.board import (
     BOARD_SIZE,

@@ -1,4 +1,4 @@
-"""The visible position as text, in two of the forms that `envs/data/layouts.py` reads."""
+"""The visible position as text, in two of the forms that `envs/formats/layouts.py` reads."""
 
 from itertools import zip_longest
 

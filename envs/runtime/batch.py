@@ -7,11 +7,11 @@ import numpy as np
 
 from solitaire_gym.common.errors import IllegalMoveError, InputError, quote, whole_number
 from solitaire_gym.envs.actions import action_count
-from solitaire_gym.envs.data.deal_sets import Deal, DealSet, read_deals
 from solitaire_gym.envs.engine.moves import Move, to_move
 from solitaire_gym.envs.engine.sampling import MAX_SEED, streams_from
 from solitaire_gym.envs.engine.table import Array, blank_tables
 from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant
+from solitaire_gym.envs.formats.deal_sets import Deal, DealSet, read_deals
 from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.masks import as_bools
 from solitaire_gym.envs.rewards import REWARDS

@@ -11,8 +11,6 @@ from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import FACE_DOWN
 from solitaire_gym.envs.engine.deals import deal, random_deal_number
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix, pile_share
-from solitaire_gym.envs.engine.jit.compiled import by_item_type, compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.survey import SURVEY
 from solitaire_gym.envs.engine.table import (
@@ -27,6 +25,8 @@ from solitaire_gym.envs.engine.table import (
     card_at,
     height,
 )
+from solitaire_gym.envs.jit.compiled import by_item_type, compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
 from solitaire_gym.envs.masks import WORDS, allows, bar, find_legal, write_mask
 from solitaire_gym.envs.observations.board import write_board
 from solitaire_gym.envs.observations.flat import write_flat

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from solitaire_gym.common.errors import InputError, quote, unknown
-from solitaire_gym.envs.data.deal_sets import Deal, start_table
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.formats.deal_sets import Deal, start_table
 from solitaire_gym.envs.runtime.episodes import NO_DEAL, START
 
 ResetOptions: TypeAlias = Mapping[str, Any] | None

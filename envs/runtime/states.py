@@ -11,10 +11,10 @@ import numpy as np
 
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.sampling import streams_from
 from solitaire_gym.envs.engine.table import TABLE, Array, Record, blank_tables
 from solitaire_gym.envs.engine.variants import VARIANTS, Variant, find_variants
+from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.observations.reading import boards_of, sample_table
 from solitaire_gym.envs.runtime.episodes import NO_DEAL, NO_MOVE
 

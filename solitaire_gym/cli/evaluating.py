@@ -121,8 +121,8 @@ def solve(
 
     from solitaire_gym.common.overwriting import check_outputs
     from solitaire_gym.common.writing import write_file
-    from solitaire_gym.envs.data.deal_sets import read_deals
     from solitaire_gym.envs.engine.variants import find_variant
+    from solitaire_gym.envs.formats.deal_sets import read_deals
     from solitaire_gym.evaluation.reports.tables import solver_tables
     from solitaire_gym.evaluation.solving import solve_deals
 

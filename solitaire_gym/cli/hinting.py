@@ -27,8 +27,8 @@ def hint(
 ) -> None:
     """Suggest a move for each deal or position, and say who chose it."""
     from solitaire_gym.agents.hints import hint
-    from solitaire_gym.envs.data.deal_sets import read_deals, start_table
     from solitaire_gym.envs.engine.variants import find_variant
+    from solitaire_gym.envs.formats.deal_sets import read_deals, start_table
     from solitaire_gym.envs.game import Game
 
     if fair and line:

@@ -21,9 +21,9 @@ def replay(
 ) -> None:
     """Step through a recorded game in the terminal, or write it as a GIF."""
     from solitaire_gym.common.overwriting import check_outputs
-    from solitaire_gym.envs.data.records import read_records, replay
     from solitaire_gym.envs.drawing.picture import write_gif
     from solitaire_gym.envs.drawing.text import coloured
+    from solitaire_gym.envs.formats.records import read_records, replay
 
     check_outputs([gif], inputs=[file])
     record = next(islice(read_records(file), game - 1, None), None)

@@ -25,8 +25,8 @@ from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.text import printable
 from solitaire_gym.common.versions import versions
 from solitaire_gym.common.writing import atomic_file
-from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import Variant, find_variant
+from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.evaluation.entrants import AgentLike, Agents, Entrants, entrants_of
 from solitaire_gym.evaluation.jobs import PlayJob
 from solitaire_gym.evaluation.protocol import protocol_of

@@ -15,10 +15,10 @@ from solitaire_gym.agents.protocol import (
     one_action,
     sees_all,
 )
-from solitaire_gym.envs.data.deal_sets import Deal
 from solitaire_gym.envs.engine.moves import to_move
 from solitaire_gym.envs.engine.table import Array, Record
 from solitaire_gym.envs.engine.variants import SPIDER, find_variant
+from solitaire_gym.envs.formats.deal_sets import Deal
 from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.runtime.batch import Batch, Frame
 from solitaire_gym.envs.runtime.episodes import ENDS, NO_MOVE, PLAYING, WON

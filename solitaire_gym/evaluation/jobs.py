@@ -23,11 +23,11 @@ from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.parallel.packing import WorkerError
 from solitaire_gym.common.parallel.workers import Workers, in_this_process
 from solitaire_gym.common.reading import PathLike
-from solitaire_gym.envs.data.deal_sets import Deal, start_table
-from solitaire_gym.envs.data.records import GameRecord, make_record, replay
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
 from solitaire_gym.envs.engine.table import HOME, WASTE
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.formats.deal_sets import Deal, start_table
+from solitaire_gym.envs.formats.records import GameRecord, make_record, replay
 from solitaire_gym.envs.game import Game, tables_of
 from solitaire_gym.evaluation.games import Outcome, Player
 

@@ -13,9 +13,9 @@ import filelock
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.reading import PathLike, at_line
 from solitaire_gym.common.writing import check_writable
-from solitaire_gym.envs.data.deal_sets import Deal, start_table
-from solitaire_gym.envs.data.records import GameRecord
 from solitaire_gym.envs.engine.positions import table_to_dict
+from solitaire_gym.envs.formats.deal_sets import Deal, start_table
+from solitaire_gym.envs.formats.records import GameRecord
 from solitaire_gym.evaluation.jobs import SolveJob
 from solitaire_gym.evaluation.totals import Totals
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from solitaire_gym.envs.data.deal_sets import Deal
-from solitaire_gym.envs.data.named_sets import named_deals
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.formats.deal_sets import Deal
+from solitaire_gym.envs.formats.named_sets import named_deals
 from solitaire_gym.envs.runtime.options import STEP_LIMIT
 
 NAME, VERSION = "standard", 1

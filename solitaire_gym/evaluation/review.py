@@ -18,8 +18,8 @@ from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.versions import versions
-from solitaire_gym.envs.data.records import GameRecord, read_records, replay
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.formats.records import GameRecord, read_records, replay
 from solitaire_gym.envs.game import Game
 from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT
 

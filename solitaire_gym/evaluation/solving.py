@@ -11,8 +11,8 @@ from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.versions import versions
-from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT
 from solitaire_gym.evaluation.jobs import SolveJob
 from solitaire_gym.evaluation.journal import open_journal

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_gym.envs.data.records import GameRecord
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.formats.records import GameRecord
 from solitaire_gym.evaluation.statistics import rate
 
 _SUMMED = ("score", "seconds", "nodes", "illegal_actions")

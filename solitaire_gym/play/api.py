@@ -12,14 +12,14 @@ from solitaire_gym.agents.hints import hint
 from solitaire_gym.agents.ppo.scoring_agent import ScoringAgent
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.reading import decode_json
-from solitaire_gym.envs.data.layouts import NoVariantError
-from solitaire_gym.envs.data.named_sets import daily_deal, named_deals
-from solitaire_gym.envs.data.records import checked_record, make_record
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.positions import require_all_cards
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
+from solitaire_gym.envs.formats.layouts import NoVariantError
+from solitaire_gym.envs.formats.named_sets import daily_deal, named_deals
+from solitaire_gym.envs.formats.records import checked_record, make_record
 from solitaire_gym.envs.game import Game, legal_actions, tables_of
 from solitaire_gym.evaluation.games import Player
 from solitaire_gym.evaluation.jobs import running_agent

@@ -11,8 +11,8 @@ from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError, unknown
 from solitaire_gym.common.reading import PathLike, at_line, name_of, read_json
-from solitaire_gym.envs.data.records import checked_record, fields_of
 from solitaire_gym.envs.engine.variants import VARIANTS, Variant, find_variant
+from solitaire_gym.envs.formats.records import checked_record, fields_of
 from solitaire_gym.evaluation.jobs import PlayJob
 
 SOLVER_LIMITS = Limits(seconds=5)

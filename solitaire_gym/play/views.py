@@ -9,12 +9,12 @@ from typing import Any
 from solitaire_gym.agents.dead_ends import is_dead_end
 from solitaire_gym.agents.hints import auto_complete
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.data.named_sets import daily_deal
 from solitaire_gym.envs.engine.cards import RANKS
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.positions import has_unknown_cards
 from solitaire_gym.envs.engine.refusals import why_illegal
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.formats.named_sets import daily_deal
 from solitaire_gym.envs.game import Game, removed_runs, tables_of
 from solitaire_gym.play.requests import MAX_MOVES, TOO_LONG, GameRequest, MoveRequest
 from solitaire_gym.play.words import Position, move_words, pile_of, sentence

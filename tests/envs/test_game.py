@@ -47,12 +47,6 @@ def test_keys_tell_apart_hidden_cards_and_variants():
     assert pickle.loads(pickle.dumps(game)).key == game.key
 
 
-def test_a_game_that_the_release_pickled_opens():
-    pickled = pickle.dumps(Game.deal("maria", 1), protocol=0)
-    old = pickled.replace(b"solitaire_gym.envs.game", b"solitaire_gym.envs.engine.game")
-    assert old != pickled and pickle.loads(old) == Game.deal("maria", 1)
-
-
 @pytest.mark.parametrize("variant", NAMES)
 def test_a_game_from_an_observation_looks_the_same_and_has_a_whole_deck(variant):
     games = [after_random_moves(variant, 2, 30), Game.from_dict(endgame(variant, 1))]

@@ -5,7 +5,7 @@ import pytest
 
 import solitaire_gym
 from solitaire_gym import Game, InputError, demonstrations, evaluate, solve_deals
-from solitaire_gym.envs.data.records import read_records
+from solitaire_gym.envs.formats.records import read_records
 from solitaire_gym.evaluation.reports.page import report_html
 from solitaire_gym.evaluation.reports.words import percent
 from solitaire_gym.evaluation.statistics import paired_difference, rate

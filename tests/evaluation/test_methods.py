@@ -12,8 +12,8 @@ from ruamel.yaml import YAML
 from scipy.special import ndtr
 
 from solitaire_gym import InputError, evaluate
-from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import VARIANTS
+from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.evaluation.protocol import protocol_of
 from solitaire_gym.evaluation.reports.files import as_csv, as_markdown, writer_for
 from solitaire_gym.evaluation.reports.page import report_html

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from solitaire_gym.agents.solver.limits import Limits
-from solitaire_gym.envs.data.records import replay
+from solitaire_gym.envs.formats.records import replay
 from solitaire_gym.evaluation.review import ReviewJob, chances_along
 from tests.helpers import FIXTURES, almost_won, command_line, maria, run_of
 

@@ -7,15 +7,17 @@ class Algorithm(NamedTuple):
     """A value of the config key `algorithm`."""
 
     learner: str
-    """`module:Class` under `training.learners`. It is imported only when a run needs it."""
+    """`module:Class` under `training`. It is imported only when a run needs it."""
     reads: tuple[str, ...]
     """Its top-level config keys and sections. A key that no row names is read by every run."""
 
 
 ALGORITHMS = {
-    "ppo": Algorithm("ppo:PPOLearner", ("device", "threads", "env", "policy", "ppo", "imitation")),
-    "planner": Algorithm("self_play_version1:PlannerLearner", ("device", "threads", "planner")),
-    "self-play": Algorithm("self_play:SelfPlayLearner", ("threads", "self_play")),
+    "ppo": Algorithm(
+        "ppo.learner:PPOLearner", ("device", "threads", "env", "policy", "ppo", "imitation")
+    ),
+    "planner": Algorithm("self_play.version1:PlannerLearner", ("device", "threads", "planner")),
+    "self-play": Algorithm("self_play.learner:SelfPlayLearner", ("threads", "self_play")),
 }
 DEFAULT_ALGORITHM = "ppo"
 

@@ -11,7 +11,7 @@ from solitaire_gym.common.overwriting import check_outputs
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.writing import atomic_file
 from solitaire_gym.training.config.loading import load_config
-from solitaire_gym.training.learners.ppo import build_model
+from solitaire_gym.training.ppo.learner import build_model
 
 
 def export(run: PathLike, path: PathLike) -> dict[str, Any]:

@@ -12,10 +12,10 @@ from solitaire_gym.agents.weights import Tensors, Weights
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.overwriting import TENSORBOARD_FOLDER
 from solitaire_gym.common.progress import Report
-from solitaire_gym.envs.data.deal_sets import Deal
+from solitaire_gym.envs.formats.deal_sets import Deal
 from solitaire_gym.evaluation.jobs import PlayJob
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.learners.protocol import Learner, Round
+from solitaire_gym.training.protocol import Learner, Round
 from solitaire_gym.training.runs.checkpoint import Checkpoint, RunState
 from solitaire_gym.training.runs.folder import RunFolder
 from solitaire_gym.training.runs.tensorboard_log import TensorBoardLog

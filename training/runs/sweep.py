@@ -15,9 +15,9 @@ from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.writing import clear_partial_files, user_path, write_file
-from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT
 from solitaire_gym.evaluation.protocol import protocol_of
 from solitaire_gym.evaluation.statistics import method_difference, method_rate, rate

@@ -15,11 +15,11 @@ from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.text import printable
 from solitaire_gym.common.writing import user_path
-from solitaire_gym.envs.data.deal_sets import read_deals
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.learners.protocol import Learner, make_learner
+from solitaire_gym.training.protocol import Learner, make_learner
 from solitaire_gym.training.runs.checkpoint import Checkpoint
 from solitaire_gym.training.runs.folder import RunFolder
 from solitaire_gym.training.runs.loop import TrainingLoop, share_done

@@ -16,10 +16,10 @@ from solitaire_gym.common.overwriting import CHECKPOINT_FILE, RESULT_FILE, WEIGH
 from solitaire_gym.common.parallel.packing import Needs
 from solitaire_gym.common.reading import STANDARD_INPUT
 from solitaire_gym.common.writing import user_path, write_file
-from solitaire_gym.envs.data.deal_sets import Deal
-from solitaire_gym.envs.data.deal_text import is_deal_text
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.formats.deal_sets import Deal
+from solitaire_gym.envs.formats.deal_text import is_deal_text
 from solitaire_gym.evaluation.jobs import PlayJob
 from solitaire_gym.evaluation.statistics import rate
 from solitaire_gym.training.config.algorithms import unread_by

@@ -7,10 +7,10 @@ from solitaire_gym.agents.planner.carries import add_carries
 from solitaire_gym.agents.planner.guidance import Guidance
 from solitaire_gym.agents.planner.records import CARDS
 from solitaire_gym.agents.search.compound import single
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.maria import wanted_at_home
 from solitaire_gym.envs.engine.table import HOME, WASTE, Array, Record
+from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 GUIDANCE = Guidance(link_bonus=0.5, home_bonus=0.5, empty_cost=0.2, crowd_cost=0.8, deal_cost=0.0)
 

@@ -7,10 +7,10 @@ from solitaire_gym.agents.planner.guidance import Guidance
 from solitaire_gym.agents.planner.records import CARDS, EMPTY
 from solitaire_gym.agents.search.compound import compound, single
 from solitaire_gym.envs.engine.cards import ACE, KING, rank_of
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import count_bits, lowest_bit, scratch
 from solitaire_gym.envs.engine.spider import COLUMNS
 from solitaire_gym.envs.engine.table import Array, Record
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 
 GUIDANCE = Guidance(link_bonus=0.15, home_bonus=0.0, empty_cost=0.0, crowd_cost=0.1, deal_cost=0.5)
 """The network sees few deals from positions that could still turn a card, and so overrates them.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.jit.compiled import inlined
 
 UNTRIED = np.dtype([("promise", np.float32), ("parent", np.int32), ("move", np.int64)])
 

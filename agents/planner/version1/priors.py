@@ -7,9 +7,9 @@ figures are in log-odds of the network's value, and were tuned on validation dea
 from solitaire_gym.agents.heuristics.family import splits_run
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import NO_CARD
-from solitaire_gym.envs.engine.jit.compiled import inlined
 from solitaire_gym.envs.engine.moves import unpack
 from solitaire_gym.envs.engine.table import HOME, Table, card_at, top_card
+from solitaire_gym.envs.jit.compiled import inlined
 
 JOINS_SUIT, FILLS_EMPTY, LEAVES_PARENT = 0.1, -0.05, -0.05
 SPLITS_RUN, SPLITS_TO_EMPTY = -0.23, -0.33

@@ -24,10 +24,10 @@ from solitaire_gym.agents.search.pruning import worthwhile_moves
 from solitaire_gym.agents.search.transpositions import add_if_new, new_seen_set
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.hashing import fingerprint
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES
 from solitaire_gym.envs.engine.table import TABLE, Array, Record, Table
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
 
 OVERTIME = 4
 """A search whose best leaf is a SETBACK may take this many times its budget."""

@@ -10,9 +10,9 @@ from solitaire_gym.agents.planner.version1.search import NOWHERE, Workspace, lin
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
 from solitaire_gym.envs.engine.hashing import fingerprint
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.jit.intrinsics import scratch
 from solitaire_gym.envs.engine.table import TABLE, Array, Record, Table
+from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.intrinsics import scratch
 from solitaire_gym.envs.runtime.options import STEP_LIMIT
 
 SAMPLE = np.dtype(

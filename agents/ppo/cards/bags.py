@@ -6,9 +6,9 @@ takes away begin, and where they end.
 
 import numpy as np
 
-from solitaire_gym.envs.engine.jit.compiled import compiled
-from solitaire_gym.envs.engine.jit.vectors import load, store
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.vectors import load, store
 
 ROW_WIDTH = 32
 _ZEROS = np.zeros(ROW_WIDTH, np.float32)

@@ -28,12 +28,12 @@ from solitaire_gym.agents.ppo.cards.mobility import MOBILITY_SIZE, write_mobilit
 from solitaire_gym.agents.search.compound import single
 from solitaire_gym.envs.actions import MAX_ACTIONS, action_of
 from solitaire_gym.envs.engine.cards import DECK_SIZE
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
-from solitaire_gym.envs.engine.jit.intrinsics import lowest_bit, scratch
-from solitaire_gym.envs.engine.jit.vectors import differences, load, store
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.table import CHUNK, WASTE, Array, Record
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.jit.vectors import differences, load, store
 from solitaire_gym.envs.observations.board import visible_tables
 
 # A view holds the network's last hidden layer, the mobility, and then these.

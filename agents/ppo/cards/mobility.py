@@ -8,10 +8,10 @@ import numpy as np
 from solitaire_gym.agents.planner import family
 from solitaire_gym.agents.search.compound import parts_of, steps_of
 from solitaire_gym.envs.engine.cards import FACE_DOWN, NO_CARD
-from solitaire_gym.envs.engine.jit.compiled import compiled, inlined
 from solitaire_gym.envs.engine.maria import wanted_at_home
 from solitaire_gym.envs.engine.table import HOME, WASTE, Array, Record
 from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.jit.compiled import compiled, inlined
 
 # In Spider the first three join a suit: with part of a sequence, by a swap, or with all of one. In
 # the Maria family they go home, from the waste to a card, and from the waste to an empty pile.

@@ -12,9 +12,9 @@ from solitaire_gym.agents.planner.tree import NO_NODE, Tree, new_tree
 from solitaire_gym.agents.solver.limits import Budget, OutOfBudget
 from solitaire_gym.agents.solver.maria.stage import add_roots, end_stage, explore
 from solitaire_gym.agents.weights import Weights
-from solitaire_gym.envs.engine.jit.compiled import compiled
 from solitaire_gym.envs.engine.table import TABLE, WASTE, Array
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.jit.compiled import compiled
 
 NODES_FOR_A_ROOT = 16
 _SPARE_NODES = 400

@@ -11,10 +11,10 @@ from solitaire_gym.agents.solver.limits import Budget
 from solitaire_gym.agents.solver.maria.relaxation import is_hopeless
 from solitaire_gym.envs.engine import maria as rules
 from solitaire_gym.envs.engine.hashing import fingerprint
-from solitaire_gym.envs.engine.jit.compiled import compiled
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.rules import is_won
 from solitaire_gym.envs.engine.table import TABLE, WASTE, Array, Record
+from solitaire_gym.envs.jit.compiled import compiled
 
 _FRAME = np.dtype(
     [("table", TABLE), ("moves", np.int16, 128), ("count", np.int16), ("tried", np.int16)],

@@ -19,9 +19,9 @@ from solitaire_gym.agents.search.transpositions import add_if_new
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.hashing import mix
-from solitaire_gym.envs.engine.jit.compiled import compiled
 from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import STOCK, WASTE, Array, Record, Table, height
+from solitaire_gym.envs.jit.compiled import compiled
 
 # What orders the frontier beside the network's value, in log-odds.
 _HOME_BONUS = 0.35

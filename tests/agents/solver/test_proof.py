@@ -15,11 +15,11 @@ from solitaire_gym.agents.solver.maria.proof import Proof
 from solitaire_gym.agents.solver.maria.relaxation import is_hopeless
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.hashing import fingerprint
-from solitaire_gym.envs.engine.jit.compiled import compiled
 from solitaire_gym.envs.engine.moves import MAX_MOVES
 from solitaire_gym.envs.engine.table import TABLE
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.game import tables_of, unpacked_moves
+from solitaire_gym.envs.jit.compiled import compiled
 from tests import reference
 from tests.agents.solver.test_search import wins_in_the_env
 from tests.helpers import RANKS, maria, run_of

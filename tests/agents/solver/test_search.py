@@ -10,9 +10,9 @@ import pytest
 
 from solitaire_gym import Game, InputError, solve
 from solitaire_gym.agents.solver.limits import Limits, proof_nodes
-from solitaire_gym.envs.data.deal_sets import read_deals
-from solitaire_gym.envs.data.named_sets import daily_deal
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.formats.deal_sets import read_deals
+from solitaire_gym.envs.formats.named_sets import daily_deal
 from solitaire_gym.evaluation.winnable import winnable_list
 from tests import reference
 from tests.helpers import RANKS, ROOT, after_random_moves, maria, run_of, spider

@@ -26,7 +26,7 @@ def note_unpickling(event, arguments):
     """Every unpickler reports each class that it looks up. Numba's own cache is a pickle."""
     if WATCHERS and event == "pickle.find_class":
         frame = sys._getframe(1)
-        if not frame.f_globals["__name__"].startswith(("numba", "solitaire_gym.envs.engine.jit")):
+        if not frame.f_globals["__name__"].startswith(("numba", "solitaire_gym.envs.jit")):
             WATCHERS[-1].append(arguments)
 
 

@@ -11,7 +11,7 @@ import solitaire_gym
 from solitaire_gym import InputError, SolitaireVecEnv
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.training.config.loading import load_config
-from solitaire_gym.training.learners.ppo import PPOLearner
+from solitaire_gym.training.ppo.learner import PPOLearner
 from tests.helpers import COMMAND, FIXTURES, TINY_RUN, contents
 from tests.training.helpers import (
     IMITATION,

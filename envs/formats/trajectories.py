@@ -1,0 +1,150 @@
+"""Records as arrays, for imitation and offline learning."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.common.reading import PathLike, at_line, read_json
+from solitaire_gym.envs.engine.positions import require_all_cards
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
+from solitaire_gym.envs.formats.records import checked_record
+from solitaire_gym.envs.game import Game, tables_of
+from solitaire_gym.envs.runtime.batch import Batch
+from solitaire_gym.envs.runtime.episodes import ENDS, PLAYING, STUCK, WON, step_game
+from solitaire_gym.envs.runtime.options import EnvOptions
+from solitaire_gym.envs.translation import line_actions
+
+Records: TypeAlias = PathLike | Iterable[Mapping[str, Any]]
+
+
+class Demonstrations(NamedTuple):
+    """Arrays with one row for each action taken.
+
+    Attributes:
+        observations: What the env showed before the action.
+        masks: The actions that were allowed, as int8.
+        actions: The action taken.
+    """
+
+    observations: Array
+    masks: Array
+    actions: Array
+
+
+def trajectories(
+    records: Records,
+    *,
+    observation: str = "flat",
+    reward: str = "shaped",
+    mask_repeats: bool = False,
+    reveal: bool = False,
+) -> Iterator[dict[str, Any]]:
+    """Replay records through the env, one episode at a time, so that memory stays flat.
+
+    Args:
+        records: A records file, or a list of records.
+        observation: `"flat"` or `"board"`.
+        reward: `"shaped"`, `"sparse"` or `"score"`.
+        mask_repeats: Also mask the moves that lead back, as `evaluate` does.
+        reveal: Show the hidden cards in the observations.
+
+    Returns:
+        A dictionary for each record. `observations`, `masks`, `actions` and `rewards` have a row
+        for each action, and `final_observation` and `final_mask` follow the last. `won`,
+        `terminated` and `end` give the outcome, and `truncated` means that the record stops before
+        the game's end. `variant`, `deal` and `agent` are the record's own.
+
+    Raises:
+        InputError: An argument is wrong or, once it is reached, a record does not replay.
+    """
+    options = EnvOptions(VARIANTS[0], observation, reward, mask_repeats, reveal)
+    if isinstance(records, str | os.PathLike):
+        return _from_file(records, options)
+    if not isinstance(records, Iterable) or isinstance(records, Mapping | io.IOBase):
+        raise InputError(
+            f"give the path of a records file or a list of records, not {quote(records)}"
+        )
+    return (_episode(record, options) for record in records)
+
+
+def demonstrations(
+    records: Records, *, observation: str = "flat", reveal: bool = False
+) -> Demonstrations:
+    """Replay records through the env, and collect all that it shows at once.
+
+    Args:
+        records: A records file, or a list of records, all of one variant.
+        observation: `"flat"` or `"board"`.
+        reveal: Show the hidden cards in the observations.
+
+    Returns:
+        The observations, masks and actions of all the games, one after another.
+
+    Raises:
+        InputError: A record does not replay, the variants differ, or there are no moves.
+    """
+    episodes = of_one_variant(trajectories(records, observation=observation, reveal=reveal))
+    columns = zip(
+        *([each[key] for key in Demonstrations._fields] for each in episodes), strict=True
+    )
+    return Demonstrations(*map(np.concatenate, columns))
+
+
+def of_one_variant(episodes: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """The episodes that have a move. Raises InputError if none has, or if the variants differ."""
+    variant, has_moves = None, False
+    for episode in episodes:
+        if (variant := variant or episode["variant"]) != episode["variant"]:
+            raise InputError(f"the records mix {variant} and {episode['variant']}")
+        if len(episode["actions"]):
+            has_moves = True
+            yield episode
+    if not has_moves:
+        raise InputError("the records hold no moves")
+
+
+def _from_file(path: PathLike, options: EnvOptions) -> Iterator[dict[str, Any]]:
+    for number, record in read_json(path):
+        with at_line(path, number):
+            episode = _episode(record, options)
+        yield episode
+
+
+def _episode(record: Mapping[str, Any], options: EnvOptions) -> dict[str, Any]:
+    record = checked_record(record)
+    start = Game.from_dict(record)
+    require_all_cards(tables_of(start), "an episode")
+    actions = line_actions(start, record["moves"])
+    batch = Batch(
+        replace(options, variant=find_variant(start.variant), max_steps=len(actions) + 1), 1
+    )
+    frame = batch.start([tables_of(start)])
+    observations, masks = (array.repeat(len(actions) + 1, axis=0) for array in frame[:2])
+    rewards, end = list[float](), int(frame.outcomes["end"][0])
+    for step, action in enumerate(actions, 1):
+        if end == STUCK:
+            break  # A stuck Maria game may still turn its stock, but its episode is over.
+        if not masks[step - 1, action]:
+            raise InputError(f"action {step} repeats a position, so leave mask_repeats off")
+        outputs = observations[step], masks[step]
+        gain, _, end, _ = step_game(action, batch.episodes, batch.histories, *outputs)
+        rewards.append(gain)
+    steps = len(rewards)
+    return {
+        "observations": observations[:steps],
+        "masks": masks[:steps],
+        "actions": np.array(actions[:steps], np.int64),
+        "rewards": np.array(rewards, np.float64),
+        "final_observation": observations[steps],
+        "final_mask": masks[steps],
+        "won": end == WON,
+        "terminated": end != PLAYING,
+        "truncated": end == PLAYING,
+        "end": ENDS[end],
+    } | {key: record.get(key) for key in ("variant", "deal", "agent")}

@@ -1,0 +1,1 @@
+"""Training the planner's value on its own games."""
