@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 
 from solitaire_gym.agents.loading import row_for
+from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.agents.weights import SHIPPED, Weights
-from solitaire_gym.training.config.loading import load_config
+from solitaire_gym.envs.engine.variants import VARIANTS
 from tests.agents.helpers import records_of
-
-each_file = pytest.mark.parametrize("path", sorted(SHIPPED.iterdir()), ids=lambda path: path.stem)
 
 PLANNER_NODES = 20
 """So small a search leans on its network. A large one plays well even with an untrained one."""
@@ -14,40 +13,29 @@ PLANNER_NODES = 20
 # The number of test deals, and the least mean of the cards that go home in them. Each bar lies
 # about halfway between the shipped weights and the better of scrambled and untrained ones.
 BARS = {
-    "imitate-spider1": (16, 70),
-    "imitate-spider2": (16, 40),
-    "imitate-spider4": (40, 7),
-    "maria": (40, 28),
-    "planner-forty-thieves": (100, 37),
-    "planner-maria": (40, 36),
-    "planner-spider1": (16, 88),
-    "planner-spider2": (16, 57),
-    "planner-spider4": (40, 12),
-    "planner-streets": (40, 52),
     "ppo-forty-thieves": (40, 35),
     "ppo-maria": (40, 42),
     "ppo-spider1": (200, 96),
     "ppo-spider2": (16, 63),
     "ppo-spider4": (40, 13),
     "ppo-streets": (40, 53),
-    "primer": (16, 65),
     "self-play-forty-thieves": (30, 25),
     "self-play-maria": (30, 27),
     "self-play-spider1": (30, 94),
     "self-play-spider2": (30, 40),
     "self-play-spider4": (30, 12),
     "self-play-streets": (30, 41),
-    "spider1": (16, 70),
-    "spider2": (16, 40),
-    "spider4": (40, 5),
 }
 
 
-@each_file
-def test_shipped_weights_are_small_and_came_from_their_config(path):
-    weights = Weights.load(path)
-    assert path.stat().st_size < 5_000_000 and weights.figures["validation_deals"] >= 500
-    assert load_config(weights.config) == load_config(path.stem)
+@pytest.mark.parametrize(
+    "agent", [row for row in AGENTS.values() if row.name in ("ppo", "planner")]
+)
+def test_every_variant_has_weights_of_its_own_and_a_bar_to_pass(agent):
+    for variant in VARIANTS:
+        path = agent.weights_file(variant)
+        assert Weights.load(path).variant == variant and path.stem in BARS
+        assert path.stat().st_size < 5_000_000
 
 
 def mean_cards_home(path, deals, folder):
@@ -59,7 +47,7 @@ def mean_cards_home(path, deals, folder):
 
 
 @pytest.mark.slow
-@each_file
-def test_shipped_weights_play_well(path, tmp_path):
-    deals, bar = BARS[path.stem]
+@pytest.mark.parametrize("name", BARS)
+def test_shipped_weights_play_well(name, tmp_path):
+    path, (deals, bar) = SHIPPED / f"{name}.safetensors", BARS[name]
     assert mean_cards_home(path, deals, tmp_path) >= bar

@@ -1,16 +1,16 @@
-"""Plays envs and agents and notes what happens, for comparison with the same from release 0.1.0."""
+"""Plays envs and agents and notes what happens, for comparison with the same from a release."""
 
 import hashlib
 import random
-from importlib.resources import files
 
 import gymnasium as gym
 import numpy as np
 
 import solitaire_gym
-from solitaire_gym import Game
 from solitaire_gym.agents.features.choices import describe_choices
 from solitaire_gym.envs.engine.variants import find_variant
+
+RELEASED_DEFAULTS = {"mask_repeats": False}
 
 
 def digest(*arrays):
@@ -20,7 +20,7 @@ def digest(*arrays):
 
 def playthrough(env_id, options, reset, actions=None):
     """One line for each step. With no actions given, it draws 40, a few of them masked."""
-    env, chance = gym.make(env_id, **options), random.Random(0)
+    env, chance = gym.make(env_id, **RELEASED_DEFAULTS | options), random.Random(0)
     observation, info = env.reset(**reset)
     lines = [f"{env.observation_space} {env.action_space}"]
     lines.append(f"deal {info['deal']} {digest(observation, info['action_mask'])}")
@@ -41,9 +41,9 @@ def playthrough(env_id, options, reset, actions=None):
 
 def batched_playthrough(env_id):
     """Three seeded games through the vector env and the VecEnv, past their automatic resets."""
-    envs = gym.make_vec(env_id, num_envs=3, max_steps=3)
+    envs = gym.make_vec(env_id, num_envs=3, max_steps=3, **RELEASED_DEFAULTS)
     _, info = envs.reset(seed=5)
-    vec_env = solitaire_gym.SolitaireVecEnv(env_id, 3, max_steps=3)
+    vec_env = solitaire_gym.SolitaireVecEnv(env_id, 3, max_steps=3, **RELEASED_DEFAULTS)
     vec_env.seed(5)
     vec_env.reset()
     lines = []
@@ -52,10 +52,6 @@ def batched_playthrough(env_id):
         *vec_arrays, _ = vec_env.step(vec_env.action_masks().argmax(axis=1))
         lines.append(f"{info['deal'].tolist()} {digest(*arrays)} {digest(*vec_arrays)}")
     return lines
-
-
-def shipped_weights(name):
-    return files("solitaire_gym") / "agents" / "shipped" / f"{name}.safetensors"
 
 
 def opening(agent, variant, **options):
@@ -75,12 +71,7 @@ def opening(agent, variant, **options):
 def features(position):
     """The networks' input for a position: its summary, and a row for each action."""
     variant = find_variant(position["variant"])
-    env = gym.make(variant.env_id, observation="board")
+    env = gym.make(variant.env_id, observation="board", **RELEASED_DEFAULTS)
     observation, info = env.reset(options={"position": position})
     choices = describe_choices(variant, observation, info["action_mask"])
     return {"summary": choices.summaries[0], "actions": choices.actions, "moves": choices.moves}
-
-
-def solver_line(variant, deal):
-    solution = solitaire_gym.solve(Game.deal(variant, deal), max_nodes=1_000_000)
-    return " ".join([solution.verdict, *map(str, solution.moves)])

@@ -1,21 +1,20 @@
-"""What release 0.1.0 wrote still opens, and work that it began can go on."""
+"""What the releases wrote still opens, and work that they began can go on."""
 
 import csv
 import json
 import shutil
 
 import gymnasium as gym
+import minari
+import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
 
 import solitaire_gym
 from solitaire_gym.training.config.loading import load_config
 from tests.helpers import FIXTURES
-from tests.release import behaviour, surface
-
-
-def json_lines(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
+from tests.release import behaviour
+from tests.release.stored import SECOND, json_lines, key_paths, unpacked
 
 
 def logged_steps(run):
@@ -34,9 +33,12 @@ def assert_keeps(released, now):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error:algorithm")
-@pytest.mark.parametrize("name", ["run", "imitation-run", "mlp-run", "planner-run"])
-def test_a_run_folder_resumes(name, tmp_path):
-    run = shutil.copytree(FIXTURES / name, tmp_path / name)
+@pytest.mark.parametrize(
+    "name", ["run", "imitation-run", "mlp-run", "planner-run", "card-scorer-run", "self-play-run"]
+)
+def test_a_run_folder_resumes(name, tmp_path, second_runs):
+    folder = FIXTURES if (FIXTURES / name).exists() else second_runs
+    run = shutil.copytree(folder / name, tmp_path / name)
     before = logged_steps(run)
     more = {"steps": before[-1] + 1}
     solitaire_gym.train(run / "config.yaml", run, overrides=more, resume=True, progress=False)
@@ -49,7 +51,7 @@ def test_a_finished_sweep_resumes_with_its_results(tmp_path):
     config = json.loads((sweep / "plan.json").read_text())["runs"][0]
     summary = solitaire_gym.sweep(config, sweep, seeds=[0, 1], deals="validation:2", resume=True)
     released = json.loads((FIXTURES / "sweep" / "sweep.json").read_text())
-    assert set(surface.key_paths(released)) <= set(surface.key_paths(summary))
+    assert key_paths(released) <= key_paths(summary)
     for then, now in zip(
         released["settings"][0]["runs"], summary["settings"][0]["runs"], strict=True
     ):
@@ -58,19 +60,40 @@ def test_a_finished_sweep_resumes_with_its_results(tmp_path):
         assert (sweep / weights).read_bytes() == (FIXTURES / "sweep" / weights).read_bytes()
 
 
-def test_the_shipped_configs_keep_their_values():
+def test_stored_configs_keep_their_values():
     for released in json_lines(FIXTURES / "configs.jsonl"):
-        assert_keeps(released["config"], load_config(released["name"]).model_dump())
+        stored, now = released["config"], load_config(released["config"]).model_dump()
+        migrates = stored["algorithm"] == "planner"
+        kept = ["variant", "seed", "steps", "minutes", "validation"] if migrates else stored
+        assert_keeps({key: stored[key] for key in kept if key != "planner"}, now)
 
 
-def test_an_exported_zip_plays_as_its_run_does():
-    model = MaskablePPO.load(FIXTURES / "exported.zip", device="cpu")
+@pytest.mark.parametrize(
+    ("name", "run"), [("exported.zip", "run"), ("card-scorer.zip", "card-scorer-run")]
+)
+def test_an_exported_zip_plays_as_its_run_does(name, run, second_runs):
+    folder = FIXTURES if run == "run" else second_runs
+    model = MaskablePPO.load(folder / name, device="cpu")
     env = gym.make("Spider1Suit-v0", observation="board", mask_repeats=True)
     observation, info = env.reset(options={"deal": 7})
-    for expected in behaviour.opening(FIXTURES / "run", "spider1")[:10]:
+    for expected in behaviour.opening(folder / run, "spider1")[:10]:
         action, _ = model.predict(observation, action_masks=info["action_mask"], deterministic=True)
         assert action == expected
         observation, *_, info = env.step(action)
+
+
+def test_a_printed_position_reads_the_same():
+    game = solitaire_gym.Game.from_text((SECOND / "position.txt").read_text(), "spider2")
+    assert_keeps(json.loads((SECOND / "position.json").read_text()), game.to_dict())
+
+
+def test_a_minari_dataset_replays_in_its_recovered_env(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(unpacked("minari", tmp_path) / "minari"))
+    dataset = minari.load_dataset("spider1/greedy-v0")
+    env, episode = dataset.recover_environment(), dataset[0]
+    seen = [env.reset(options={"deal": 7}), *(env.step(action) for action in episode.actions)]
+    assert np.array_equal([each[0] for each in seen], episode.observations)
+    assert np.array_equal([each[-1]["action_mask"] for each in seen], episode.infos["action_mask"])
 
 
 def test_a_solver_journal_resumes(tmp_path):
@@ -82,9 +105,10 @@ def test_a_solver_journal_resumes(tmp_path):
 
 
 def test_an_evaluation_gives_the_released_records(tmp_path):
-    agents = {"greedy": "greedy", "ppo": "shipped:maria"}  # What `ppo` named in that release.
-    solitaire_gym.evaluate("maria", agents, "0-1", records=tmp_path / "now.jsonl")
-    released = json_lines(FIXTURES / "evaluation.jsonl")
+    solitaire_gym.evaluate("maria", "greedy", "0-1", records=tmp_path / "now.jsonl")
+    released = [
+        row for row in json_lines(FIXTURES / "evaluation.jsonl") if row["agent"] == "greedy"
+    ]
     for then, now in zip(released, json_lines(tmp_path / "now.jsonl"), strict=True):
         assert_keeps(then | {"seconds": now["seconds"]}, now)
 
