@@ -17,6 +17,10 @@ class Agent(Protocol):
     Three more members are optional. `observation` is "flat" (if absent) or "board".
     `reset(seed)` is called before each game. `act_batch(observations, masks)` gives an action for
     each row, and takes the place of `act`; `reset` is then called before each batch of games.
+
+    Games that end leave the batch, so rows move. An agent with a memory gives `act_batch` a third
+    parameter named `games`, and gets the number of each row's game. The games of a batch start
+    together, numbered from 0 in the order of the first call's rows. Such an agent needs `reset`.
     """
 
     def act(self, observation: Array, mask: Array) -> int:
@@ -54,12 +58,22 @@ def one_action(agent: Agent, observation: Array, mask: Array) -> int:
     """What an agent does in one position, whichever of the two methods it has."""
     if isinstance(agent, Agent):
         return agent.act(observation, mask)
-    return batch_actions(agent, observation[None], mask[None]).item()
+    return batch_actions(agent, observation[None], mask[None], np.zeros(1, np.int64)).item()
 
 
-def batch_actions(agent: Any, observations: Array, masks: Array) -> Array:
-    """Raises `InputError` unless `act_batch` gives one action of the space for each row."""
-    given = agent.act_batch(observations, masks)
+def batch_actions(agent: Any, observations: Array, masks: Array, games: Array) -> Array:
+    """What `act_batch` does in some positions. `games` numbers the game of each row.
+
+    Raises:
+        InputError: It does not give one action of the space for each row, or it follows games and
+            cannot be told when they start afresh.
+    """
+    if not _follows_games(agent):
+        given = agent.act_batch(observations, masks)
+    elif hasattr(agent, "reset"):
+        given = agent.act_batch(observations, masks, games=games)
+    else:
+        raise InputError("an act_batch that takes games needs reset(seed), to forget earlier games")
     actions = np.asarray(given.tolist() if hasattr(given, "tolist") else given)
     is_whole = actions.shape == (len(masks),) and actions.dtype.kind in "iu"
     if not is_whole or actions.min() < 0 or actions.max() >= masks.shape[1]:
@@ -68,6 +82,13 @@ def batch_actions(agent: Any, observations: Array, masks: Array) -> Array:
             f"not {quote(given)}"
         )
     return actions
+
+
+def _follows_games(agent: Any) -> bool:
+    try:
+        return "games" in inspect.signature(agent.act_batch).parameters
+    except ValueError:  # A compiled function may have no signature.
+        return False
 
 
 def observation_of(agent: Agent) -> str:

@@ -97,7 +97,8 @@ class Player:
                 games, frame = games[live], Frame(*(array[live] for array in frame))
                 continue
             actions = np.zeros(len(games), np.int64)
-            actions[live] = batch_actions(self.agent, frame.observations[live], frame.masks[live])
+            shown = frame.observations[live], frame.masks[live], games[live]
+            actions[live] = batch_actions(self.agent, *shown)
             frame = batch.step(actions, autoreset=False)
             made = np.where(frame.outcomes["illegal"], NO_MOVE, batch.episodes["last_move"])
             moves[games, step], step = made, step + 1

@@ -6,6 +6,7 @@ import pytest
 import solitaire_gym
 from solitaire_gym import InputError, load_agent
 from tests.agents.helpers import records_of
+from tests.helpers import FIXTURES
 
 
 class OneByOne:
@@ -44,10 +45,10 @@ def games(folder, variant, agent, deals="0-3"):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["greedy", "ppo", "shipped:imitate-spider2"])
+@pytest.mark.parametrize("name", ["greedy", "ppo", FIXTURES / "run"])
 def test_built_in_agents_play_the_same_games_either_way(name, tmp_path):
-    single = OneByOne(load_agent(name, "spider2"))
-    assert games(tmp_path, "spider2", name) == games(tmp_path, "spider2", single)
+    single = OneByOne(load_agent(name, "spider1"))
+    assert games(tmp_path, "spider1", name) == games(tmp_path, "spider1", single)
     assert single.calls > 100
 
 
@@ -56,6 +57,32 @@ def test_act_batch_takes_the_place_of_act(tmp_path, monkeypatch):
     together = games(tmp_path, "maria", OnlyBatches())
     assert together == games(tmp_path, "maria", SometimesIllegal())
     assert any(game["illegal_actions"] for game in together)
+
+
+class Remembering:
+    """Each action depends on all that its game has shown."""
+
+    observation = "board"
+
+    def reset(self, seed):
+        self.memory = {}
+
+    def act_batch(self, observations, masks, games):
+        actions = []
+        for game, observation, mask in zip(games, observations, masks, strict=True):
+            self.memory[game] = self.memory.get(game, 0) + int(observation.sum())
+            actions.append(np.flatnonzero(mask)[self.memory[game] % mask.sum()])
+        return actions
+
+
+def test_an_agent_can_follow_each_game_of_a_batch(tmp_path, monkeypatch):
+    together = games(tmp_path, "maria", Remembering(), "0-7")
+    assert len({len(game["moves"]) for game in together}) > 4, "so the rows moved"
+    monkeypatch.setattr("solitaire_gym.evaluation.jobs.BATCH_GAMES", 1)
+    assert together == games(tmp_path, "maria", Remembering(), "0-7")
+    monkeypatch.delattr(Remembering, "reset")
+    with pytest.raises(InputError, match="needs reset"):
+        solitaire_gym.evaluate("maria", Remembering(), 0)
 
 
 @pytest.mark.parametrize("answer", [0, [0], [0.0, 1.0], [0, 122], [-1, 0], None, np.zeros((2, 1))])
