@@ -13,6 +13,8 @@ from ray.cluster_utils import Cluster
 
 import solitaire_gym
 from solitaire_gym.agents.weights import Weights
+from solitaire_gym.common.parallel.packing import Needs
+from solitaire_gym.common.parallel.workers import open_workers
 from tests.helpers import FIXTURES, TINY_RUN
 
 NODE = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100 * 2**20}
@@ -45,7 +47,7 @@ def main(folder):
         solitaire_gym.solve_deals("maria", 0, ray="127.0.0.1:6379")
     cluster = Cluster(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})
     try:
-        cluster.add_node(**NODE)
+        cluster.add_node(**NODE, num_gpus=1)  # Ray takes a node's word for it.
         for name, address in (("here", None), ("there", cluster.address)):
             agents = {"doomed": Doomed(folder), "run": FIXTURES / "run"}
             played, solved = folder / f"{name}.played", folder / f"{name}.solved"
@@ -73,6 +75,9 @@ def main(folder):
         assert run["wins"]["of"] == 2
         config = Weights.load(folder / "sweep" / run["folder"]).config
         assert (config["seed"], config["validation"]["deals"]) == (3, str(folder / "deals.txt"))
+        with open_workers(1, cluster.address) as workers:
+            processes = workers(lambda _: os.getpid(), range(2), lambda _: Needs(gpu=True))
+            assert len(set(processes)) == 2, "no worker keeps a GPU"
         leaver = type("Leaver", (), {"act": lambda *_: sys.exit()})()
         with pytest.raises(solitaire_gym.InputError, match="Leaver failed on deal 4: SystemExit"):
             solitaire_gym.evaluate("maria", leaver, 4, ray=cluster.address)

@@ -4,9 +4,9 @@ Nothing here may change. Other terms are a new version, beside this one.
 """
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import Any
 
+from solitaire_gym.common import versions
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.formats.deal_sets import Deal
 from solitaire_gym.envs.formats.named_sets import named_deals
@@ -30,7 +30,7 @@ def protocol_of(
     return {
         "name": NAME,
         "version": VERSION,
-        "package_version": version("solitaire-gym"),
+        "package_version": versions.VERSION,
         "deals": f"the first {FEWEST_DEALS:,} or more of the test set",
         "step_limit": STEP_LIMIT,
         "mask_repeats": True,

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import sys
 from pathlib import Path
@@ -7,9 +8,10 @@ import pytest
 
 from solitaire_gym import InputError
 from solitaire_gym.common.parallel import pool
-from solitaire_gym.common.parallel.cluster import local_error, reservation
-from solitaire_gym.common.parallel.packing import Needs
+from solitaire_gym.common.parallel.cluster import _run_same_release, local_error, reservation
+from solitaire_gym.common.parallel.packing import Needs, pack_job
 from solitaire_gym.common.parallel.workers import open_workers
+from solitaire_gym.common.versions import VERSION, build
 
 
 def test_stop_iteration_does_not_end_the_items():
@@ -58,3 +60,11 @@ def test_a_task_reserves_what_it_needs_and_some_node_has():
 
 def test_a_remote_error_needs_no_message():
     assert str(local_error(MemoryError())) == "on the Ray cluster: MemoryError"
+
+
+def test_a_node_with_other_code_of_the_same_version_is_refused():
+    job = pack_job(abs)
+    assert _run_same_release(build(), job, -1) == 1
+    for other in ("0.1.0", f"{VERSION}+00000000"):
+        with pytest.raises(InputError, match=re.escape(f"{build()}, and this machine {other}")):
+            _run_same_release(other, job, -1)

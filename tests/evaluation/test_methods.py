@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from scipy.special import ndtr
 
 from solitaire_gym import InputError, evaluate
+from solitaire_gym.common.versions import VERSION
 from solitaire_gym.envs.engine.variants import VARIANTS
 from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.evaluation.protocol import protocol_of
@@ -143,4 +144,4 @@ def test_wrong_methods_and_tables_are_refused():
 
 def test_the_citation_is_of_this_version():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert YAML().load(ROOT / "CITATION.cff")["version"] == project["version"]
+    assert YAML().load(ROOT / "CITATION.cff")["version"] == project["version"] == VERSION

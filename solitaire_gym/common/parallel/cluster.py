@@ -5,12 +5,12 @@ import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.common.parallel.packing import Needs, WorkerError, pack_job, run_packed
+from solitaire_gym.common.versions import build
 
 _CONNECT_SECONDS = 3
 _RETRIES = 20
@@ -34,7 +34,9 @@ def ray_workers(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
             raise InputError(f"cannot join the Ray cluster at {address}: {error}") from None
     # Ray runs a task again when its worker dies, and each task has one result, which is read once.
     task = ray.remote(max_retries=_RETRIES)(_run_same_release)
-    release = version("solitaire-gym")
+    # A worker would keep its first GPU, and `options` cannot set `max_calls`.
+    large_task = ray.remote(max_retries=_RETRIES, max_calls=1)(_run_and_retire)
+    release = build()
 
     def run(
         job: Callable[[Any], Any], items: Iterable[Any], needs: Callable[[Any], Needs] | None = None
@@ -44,7 +46,7 @@ def ray_workers(address: str) -> Iterator[Callable[..., Iterator[Any]]]:
         ahead = _AHEAD * max(int(sum(node.get("CPU", 0) for node in nodes)), 1)
         try:
             for item in items:
-                sized = task.options(**reservation(needs(item), nodes)) if needs else task
+                sized = large_task.options(**reservation(needs(item), nodes)) if needs else task
                 pending.append(sized.remote(release, packed, item))
                 if len(pending) >= ahead:
                     yield ray.get(pending.popleft())
@@ -76,9 +78,14 @@ def local_error(remote: BaseException) -> InputError:
 
 
 def _run_same_release(release: str, packed: bytes, item: Any) -> Any:
-    if (own := version("solitaire-gym")) != release:
+    if (own := build()) != release:
         raise InputError(f"a node has solitaire-gym {own}, and this machine {release}")
     return run_packed(packed, item)
+
+
+def _run_and_retire(release: str, packed: bytes, item: Any) -> Any:
+    """A function of its own, since a cluster keeps one `max_calls` for each function."""
+    return _run_same_release(release, packed, item)
 
 
 def _require_listener(address: str) -> None:
