@@ -15,12 +15,12 @@ from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.agents.solver.limits import Limits, Verdict, proof_nodes
 from solitaire_gym.agents.solver.search import solve
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.envs.actions import action_count
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, RANKS
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.positions import require_all_cards
+from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.table import Array, Table
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.game import Game, history_of, legal_actions, packed_moves, tables_of

@@ -13,10 +13,10 @@ from solitaire_gym.common.errors import (
     unknown,
     whole_number,
 )
-from solitaire_gym.envs.actions import NO_ACTION, action_count, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import NO_CARD, UNKNOWN
 from solitaire_gym.envs.engine.deals import DealId, dealt_table
+from solitaire_gym.envs.engine.masks import NO_ACTION
 from solitaire_gym.envs.engine.moves import MAX_MOVES, Move, parsed, to_move
 from solitaire_gym.envs.engine.positions import (
     has_unknown_cards,
@@ -26,10 +26,11 @@ from solitaire_gym.envs.engine.positions import (
     table_to_dict,
 )
 from solitaire_gym.envs.engine.refusals import why_illegal
+from solitaire_gym.envs.engine.rules import action_count, action_of
 from solitaire_gym.envs.engine.sampling import draw_unknown_cards, streams_from
 from solitaire_gym.envs.engine.survey import SURVEY
 from solitaire_gym.envs.engine.table import HOME, Array, Record, blank_tables
-from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, find_variant
+from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
 from solitaire_gym.envs.formats.layouts import table_from_text
 from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
 from solitaire_gym.envs.observations.flat import FLAT_SIZE, write_flat
@@ -307,7 +308,7 @@ def removed_runs(game: Game) -> list[str]:
 
 def unpacked_moves(game: Game, line: list[int]) -> tuple[Move, ...]:
     """The Moves that packed moves stand for in this game."""
-    counted = bool(game._tables["family"][0] == SPIDER)
+    counted = VARIANTS[game._tables["variant"][0]].family.moves_runs
     return tuple(to_move(packed, counted) for packed in line)
 
 

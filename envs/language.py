@@ -10,9 +10,9 @@ from gymnasium.utils import RecordConstructorArgs
 
 from solitaire_gym.common.errors import IllegalMoveError, InputError, quote
 from solitaire_gym.envs.engine.moves import Move
-from solitaire_gym.envs.engine.refusals import why_illegal
+from solitaire_gym.envs.engine.refusals import rule_text, why_illegal
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import SPIDER, Variant, find_variant
+from solitaire_gym.envs.engine.variants import Variant, find_variant
 from solitaire_gym.envs.game import Game, legal_actions, tables_of
 from solitaire_gym.envs.observations.text import text_in_lines
 from solitaire_gym.envs.single import SolitaireEnv
@@ -136,21 +136,5 @@ def _instructions(variant: Variant) -> str:
         f"You are playing the solitaire {variant.title}. A card is a rank from A23456789TJQK and a "
         "suit from CDHS. Each pile is listed from bottom to top, so its last card is the free one."
     )
-    if variant.family == SPIDER:
-        rules = (
-            "## is a hidden card, which turns up once it is free. A card goes on any card that is "
-            "one rank higher, or on an empty pile. Cards that run down in one suit can move "
-            "together. A run from King to Ace in one suit leaves the table, and eight such runs "
-            "win. A deal puts a card from the stock on every pile, and no pile may be empty. "
-            "3>7x2 moves the top two cards of pile 3 to pile 7."
-        )
-    else:
-        which = "of its suit" if variant.in_suit else "of the other colour"
-        rules = (
-            f"One card moves at a time, from a pile or the waste. It goes on a card {which} that "
-            "is one rank higher, on an empty pile, or on a foundation. Each suit has two "
-            "foundations, built from Ace to King and shown by their heights. Filling them all "
-            "wins. A deal turns one card of the stock onto the waste, and there is no second pass. "
-            "3>7 moves the top card of pile 3 to pile 7; w is the waste and f a foundation."
-        )
+    rules = rule_text(variant)
     return f"{notation} {rules} To deal, write deal. End your reply with one move, on its own line."

@@ -13,9 +13,9 @@ from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.runtime.batch import Batch, Frame
-from solitaire_gym.envs.runtime.episodes import NO_DEAL, TRUNCATED, step_game
+from solitaire_gym.envs.runtime.episodes import NO_DEAL, TRUNCATED
 from solitaire_gym.envs.runtime.infos import game_info
-from solitaire_gym.envs.runtime.options import STEP_LIMIT, EnvOptions, suggests_keywords
+from solitaire_gym.envs.runtime.options import EnvOptions, suggests_keywords
 from solitaire_gym.envs.runtime.seeding import SeededDeals
 from solitaire_gym.envs.translation import actions_for
 
@@ -26,14 +26,7 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
     Args:
         variant: A variant's name. The env id supplies it.
         render_mode: `"ansi"`, `"rgb_array"`, `"human"` or None.
-        observation: `"flat"` or `"board"`.
-        reward: `"shaped"`, `"sparse"` or `"score"`.
-        mask_repeats: Also mask the moves that lead back to a position already seen.
-        reveal: Show the hidden cards in the observation.
-        on_illegal: `"ignore"` lets a masked action use up a step, and `"raise"` refuses it.
-        max_steps: The steps after which an episode is truncated.
-        patience: The steps without progress after which a game is lost, or None for no limit.
-        deals: The set of deals that resets draw from, or None for random deals.
+        **options: The keywords that all envs share, which `EnvOptions` lists.
 
     Raises:
         InputError: An argument is unknown or has a wrong value.
@@ -46,33 +39,15 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
         self,
         variant: str,
         render_mode: str | None = None,
-        *,
-        observation: str = "flat",
-        reward: str = "shaped",
-        mask_repeats: bool = False,
-        reveal: bool = False,
-        on_illegal: str = "ignore",
-        max_steps: int = STEP_LIMIT,
-        patience: int | None = None,
-        deals: Any = None,
+        **options: Any,
     ) -> None:
-        options = EnvOptions(
-            find_variant(variant),
-            observation=observation,
-            reward=reward,
-            mask_repeats=mask_repeats,
-            reveal=reveal,
-            on_illegal=on_illegal,
-            max_steps=max_steps,
-            patience=patience,
-            deals=deals,
-        )
+        chosen = EnvOptions(find_variant(variant), **options)
         self._renderer, self.render_mode = Renderer(render_mode), render_mode
-        self.observation_space = space = options.observation_space()
-        self.action_space = options.action_space()
-        self._batch = Batch(options, 1)
+        self.observation_space = space = chosen.observation_space()
+        self.action_space = chosen.action_space()
+        self._batch = Batch(chosen, 1)
         self._layout = space.shape, space.dtype
-        self._strict = options.on_illegal == "raise"
+        self._strict = chosen.on_illegal == "raise"
         self._deal = NO_DEAL
         self._seed(None)
 
@@ -169,9 +144,7 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
             batch.require_started()
             raise IllegalMoveError(f"action {action} is masked")
         observation, mask = np.empty(*self._layout), np.empty(batch.action_count, np.int8)
-        reward, illegal, end, score = step_game(
-            action, batch.episodes, batch.histories, observation, mask
-        )
+        reward, illegal, end, score = batch.step_one(action, observation, mask)
         if self.render_mode == "human":
             self.render()
         info = game_info(mask, illegal, end, score, self._deal)

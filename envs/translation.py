@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from solitaire_gym.envs.actions import NO_ACTION, action_of
+from solitaire_gym.envs.engine.masks import NO_ACTION
 from solitaire_gym.envs.engine.moves import Move, parsed
+from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import first_empty_pile
 from solitaire_gym.envs.game import Game, packed_moves, tables_of
 

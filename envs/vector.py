@@ -17,7 +17,7 @@ from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.runtime.batch import Batch, Frame, Seed
 from solitaire_gym.envs.runtime.episodes import PLAYING, TRUNCATED
 from solitaire_gym.envs.runtime.infos import batch_info
-from solitaire_gym.envs.runtime.options import STEP_LIMIT, EnvOptions, suggests_keywords
+from solitaire_gym.envs.runtime.options import EnvOptions, suggests_keywords
 from solitaire_gym.envs.runtime.seeding import SeededDeals
 
 _NO_TIME_LIMIT = -1
@@ -34,17 +34,10 @@ class SolitaireVectorEnv(SeededDeals, VectorEnv[Array, Array, Array]):
         max_episode_steps: Gymnasium's own limit. As in `gym.make`, it can only lower `max_steps`.
         threads: How many threads share each step. The results do not depend on it.
         render_mode: `"ansi"`, `"rgb_array"` or None.
-        observation: `"flat"` or `"board"`.
-        reward: `"shaped"`, `"sparse"` or `"score"`.
-        mask_repeats: Also mask the moves that lead back to a position already seen.
-        reveal: Show the hidden cards in the observation.
-        on_illegal: `"ignore"` lets a masked action use up a step, and `"raise"` refuses it.
-        max_steps: The steps after which an episode is truncated.
-        patience: The steps without progress after which a game is lost, or None for no limit.
-        deals: The set of deals that resets draw from, or None for random deals.
         variants: Spider variants to mix, which the games take in turn. `info` then has `suits`.
         autoreset_mode: When a game that has ended restarts: on the `"NextStep"`, on the
             `"SameStep"`, or with `"Disabled"` only by `reset`. Gymnasium's enum serves too.
+        **options: The keywords that all envs share, which `EnvOptions` lists.
 
     Raises:
         InputError: An argument is unknown or has a wrong value.
@@ -65,36 +58,21 @@ class SolitaireVectorEnv(SeededDeals, VectorEnv[Array, Array, Array]):
         threads: int = 1,
         render_mode: str | None = None,
         *,
-        observation: str = "flat",
-        reward: str = "shaped",
-        mask_repeats: bool = False,
-        reveal: bool = False,
-        on_illegal: str = "ignore",
-        max_steps: int = STEP_LIMIT,
-        patience: int | None = None,
-        deals: Any = None,
         variants: Sequence[str] | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **options: Any,
     ) -> None:
-        options = EnvOptions(
-            find_variant(variant) if variants is None else _mixed(variant, variants)[0],
-            observation=observation,
-            reward=reward,
-            mask_repeats=mask_repeats,
-            reveal=reveal,
-            on_illegal=on_illegal,
-            max_steps=max_steps,
-            patience=patience,
-            deals=deals,
+        chosen = EnvOptions(
+            find_variant(variant) if variants is None else _mixed(variant, variants)[0], **options
         )
         if max_episode_steps not in (None, _NO_TIME_LIMIT):
             limit = whole_number("max_episode_steps", max_episode_steps, 1, 2**63)
-            options = replace(options, max_steps=min(options.max_steps, limit))
+            chosen = replace(chosen, max_steps=min(chosen.max_steps, limit))
         self._renderer = Renderer(render_mode, self.metadata["render_modes"])
-        self._batch = Batch(options, num_envs, threads)
+        self._batch = Batch(chosen, num_envs, threads)
         self.num_envs, self.render_mode = self._batch.size, render_mode
-        self.single_observation_space = options.observation_space()
-        self.single_action_space = options.action_space()
+        self.single_observation_space = chosen.observation_space()
+        self.single_action_space = chosen.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from solitaire_gym.envs.game import Game
     from solitaire_gym.envs.language import TextPlay
     from solitaire_gym.envs.observations.cards import cards_by_pile, moved_cards
-    from solitaire_gym.envs.runtime.states import sample_states
+    from solitaire_gym.envs.runtime.samples import sample_states
     from solitaire_gym.envs.wrappers import MaskInObservation
     from solitaire_gym.evaluation.evaluate import evaluate
     from solitaire_gym.evaluation.solving import solve_deals
@@ -80,7 +80,7 @@ _HOMES = {
     "hint": "agents.hints",
     "load_agent": "agents.loading",
     "moved_cards": "envs.observations.cards",
-    "sample_states": "envs.runtime.states",
+    "sample_states": "envs.runtime.samples",
     "solve": "agents.solver.search",
     "solve_deals": "evaluation.solving",
     "sweep": "training.runs.sweep",

@@ -6,13 +6,14 @@ from solitaire_gym.agents.features import facts, maria, spider
 from solitaire_gym.agents.features.choices import MOVE_SIZE, best_actions, describe_choices
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.protocol import refuse_batch
+from solitaire_gym.envs.engine.families import for_each_family
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant
+from solitaire_gym.envs.engine.variants import Variant
 
 # A deal is worth this much, so a move that gains less is not made.
 _EFFORT = 0.5
-_WORTH = {
-    SPIDER: {
+_WORTH = for_each_family(
+    spider={
         spider.HIDDEN: -4.0,
         spider.SUIT_LINKS: 4.0,
         spider.RUN_SQUARES: 0.3,
@@ -27,7 +28,7 @@ _WORTH = {
         spider.EASIEST_CLEARS: 0.7,
         SUMMARY_SIZE + facts.HEAD_RANK: 0.3,
     },
-    MARIA: {
+    maria={
         maria.CARDS_HOME: 3.0,
         maria.WASTE_SIZE: -3.0,
         maria.BREAKS: -2.5,
@@ -42,7 +43,7 @@ _WORTH = {
         maria.ORDERED_ROOM: 0.7,
         SUMMARY_SIZE + facts.TARGET_HEIGHT: -0.3,
     },
-}
+)
 
 
 class GreedyAgent:

@@ -11,15 +11,15 @@ from solitaire_gym.agents.features.offers import checked_masks, offered_moves
 from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
 from solitaire_gym.agents.features.summary import summarise_with_keys, summary_scale
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.actions import action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
+from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import CHUNK, TABLE, Array
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.jit.compiled import compiled
 from solitaire_gym.envs.jit.intrinsics import scratch
 from solitaire_gym.envs.jit.vectors import load, store
-from solitaire_gym.envs.observations.board import visible_tables
+from solitaire_gym.envs.observations.reading import visible_tables
 
 MOVE_SIZE = SUMMARY_SIZE + FACTS
 """A move's row holds the change that it makes to the summary, and then its facts."""

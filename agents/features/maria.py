@@ -4,7 +4,6 @@ import numpy as np
 
 from solitaire_gym.agents.features.layout import Layout
 from solitaire_gym.envs.engine.cards import EVERY_SUIT, KING, NO_CARD, rank_of, suit_of
-from solitaire_gym.envs.engine.maria import build_class, fits_on, wanted_at_home
 from solitaire_gym.envs.engine.table import (
     HOME,
     STOCK,
@@ -15,6 +14,7 @@ from solitaire_gym.envs.engine.table import (
     height,
     top_card,
 )
+from solitaire_gym.envs.games.maria.rules import build_class, fits_on, wanted_at_home
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 
@@ -73,7 +73,7 @@ SEEN_ONCE, SEEN_TWICE, WASTE_ONCE, WASTE_TWICE, SETS = range(4 * DEPTHS, 4 * DEP
 
 
 @compiled
-def describe(table: Table, counts: Array) -> None:
+def describe(table: Table, memos: Array, keys: Array, counts: Array) -> None:
     """Add the features to zeroed counts."""
     sets, empty = scratch(SETS, np.int64), 0
     for pile in range(table.piles):

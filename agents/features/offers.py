@@ -4,11 +4,13 @@ import numpy as np
 
 from solitaire_gym.agents.search.pruning import worthwhile_moves
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.actions import NO_ACTION, action_count, action_of
 from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.families import MOVES_RUNS
+from solitaire_gym.envs.engine.masks import NO_ACTION
 from solitaire_gym.envs.engine.moves import DEAL, unpack
+from solitaire_gym.envs.engine.rules import action_count, action_of
 from solitaire_gym.envs.engine.table import STOCK, Array, Table, card_at, height, top_card
-from solitaire_gym.envs.engine.variants import SPIDER, Variant
+from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 
 
@@ -27,7 +29,7 @@ def offered_moves(table: Table, mask: Array, all_splits: bool, moves: Array) -> 
     So are the splits of a run that gain nothing, unless `all_splits`.
     """
     found = worthwhile_moves(table, False, moves)
-    if table.family == SPIDER and not all_splits:
+    if MOVES_RUNS[table.family] and not all_splits:
         found = _without_idle_splits(table, moves, found)
     found = _allowed(table, mask, moves, found)
     return found or _allowed(table, mask, moves, rules.legal_moves(table, moves))

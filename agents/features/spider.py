@@ -12,8 +12,8 @@ import numpy as np
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE, Layout
 from solitaire_gym.envs.engine.cards import ACE, FACE_DOWN, KING, NO_CARD, rank_of
 from solitaire_gym.envs.engine.hashing import pile_fingerprint
-from solitaire_gym.envs.engine.spider import COLUMNS, FULL_RUN, fits_on
 from solitaire_gym.envs.engine.table import HOME, STOCK, Array, Record, Table, height, top_card
+from solitaire_gym.envs.games.spider.rules import COLUMNS, FULL_RUN, fits_on
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import count_bits, scratch
 from solitaire_gym.envs.jit.vectors import load, store

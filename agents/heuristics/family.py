@@ -10,9 +10,10 @@ import numpy as np
 
 from solitaire_gym.agents.heuristics import maria, spider
 from solitaire_gym.envs.engine.table import Array, Table
-from solitaire_gym.envs.engine.variants import MARIA, SPIDER, Variant
+from solitaire_gym.envs.engine.variants import FAMILIES, MARIA, SPIDER, Variant
 from solitaire_gym.envs.jit.compiled import inlined
 
+_SPIDER, _MARIA = FAMILIES.index(SPIDER), FAMILIES.index(MARIA)
 _MODULES = {SPIDER: spider, MARIA: maria}
 
 
@@ -48,7 +49,7 @@ def score_moves(
     This sees every card. The positions of a group differ only in where fitting cards lie, so one
     can usually be shuffled into another.
     """
-    if table.family == SPIDER:
+    if table.family == _SPIDER:
         spider.score_moves(table, moves, for_spider[0], points, groups)
     else:
         maria.score_moves(table, moves, for_maria[0], points, groups)
@@ -57,37 +58,37 @@ def score_moves(
 @inlined
 def piles_differ(table: Table) -> bool:
     """Whether swapping two piles could change the rest of the game."""
-    return table.family == SPIDER and spider.piles_differ(table)
+    return table.family == _SPIDER and spider.piles_differ(table)
 
 
 @inlined
 def is_forced(table: Table, move: int) -> bool:
     """Whether a legal move can never spoil a win, so that no other need be tried."""
-    return table.family == MARIA and maria.is_forced(table, move)
+    return table.family == _MARIA and maria.is_forced(table, move)
 
 
 @inlined
 def can_deal(table: Table) -> bool:
     """Whether the rules allow a deal from the stock."""
-    return spider.can_deal(table) if table.family == SPIDER else maria.can_deal(table)
+    return spider.can_deal(table) if table.family == _SPIDER else maria.can_deal(table)
 
 
 @inlined
 def turned_a_card(table: Table, move: int) -> bool:
     """Whether the move just made in a visible position uncovered a hidden card."""
-    return table.family == SPIDER and spider.turned_a_card(table, move)
+    return table.family == _SPIDER and spider.turned_a_card(table, move)
 
 
 @inlined
 def splits_run(table: Table, head: int, beneath: int) -> bool:
     """Whether lifting a card off the one beneath parts cards that could move together."""
-    return table.family == SPIDER and spider.splits_run(head, beneath)
+    return table.family == _SPIDER and spider.splits_run(head, beneath)
 
 
 @inlined
 def achievement(table: Table, summary: Array) -> float:
     """A count of lasting gains, which is highest in a won game."""
-    return spider.achievement(summary) if table.family == SPIDER else maria.achievement(summary)
+    return spider.achievement(summary) if table.family == _SPIDER else maria.achievement(summary)
 
 
 @inlined
@@ -98,13 +99,13 @@ def visible_groups(table: Table, summary: Array) -> tuple[int, int]:
     holds those that have merely got as far.
     """
     key = 0
-    for feature in spider.GROUP_FEATURES if table.family == SPIDER else maria.GROUP_FEATURES:
+    for feature in spider.GROUP_FEATURES if table.family == _SPIDER else maria.GROUP_FEATURES:
         key = key * 1_000_003 + int(summary[feature])
-    breaks = spider.breaks(summary) if table.family == SPIDER else maria.breaks(summary)
+    breaks = spider.breaks(summary) if table.family == _SPIDER else maria.breaks(summary)
     return key, int(7 * achievement(table, summary) + 131 * breaks)
 
 
 @inlined
 def progress(table: Table, memos: Array) -> float:
     """How far a game has got, from 0 to 1. It guides learning while wins are rare."""
-    return spider.progress(table, memos) if table.family == SPIDER else maria.progress(table)
+    return spider.progress(table, memos) if table.family == _SPIDER else maria.progress(table)

@@ -10,10 +10,8 @@ from solitaire_gym.agents.features.spider import MEMO
 from solitaire_gym.agents.features.value import NETWORK, PLAYING_ON, evaluate, pack_network
 from solitaire_gym.agents.heuristics.shape import BeamShape
 from solitaire_gym.agents.weights import Weights
-from solitaire_gym.envs.engine import maria as rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE, rank_of, suit_of
 from solitaire_gym.envs.engine.hashing import mix, pile_fingerprint
-from solitaire_gym.envs.engine.maria import fits_on
 from solitaire_gym.envs.engine.moves import unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
@@ -26,6 +24,8 @@ from solitaire_gym.envs.engine.table import (
     top_card,
 )
 from solitaire_gym.envs.engine.variants import STOCK_SIZES, Variant
+from solitaire_gym.envs.games.maria import rules
+from solitaire_gym.envs.games.maria.rules import fits_on
 from solitaire_gym.envs.jit.compiled import inlined
 from solitaire_gym.envs.jit.intrinsics import scratch
 

@@ -8,12 +8,12 @@ from solitaire_gym.agents.features import spider as features
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.features.summary import summarise
 from solitaire_gym.agents.heuristics.shape import BeamShape
-from solitaire_gym.envs.engine import spider as rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, NO_CARD, face_of
 from solitaire_gym.envs.engine.moves import DEAL, unpack
-from solitaire_gym.envs.engine.spider import COLUMNS, FULL_RUN
 from solitaire_gym.envs.engine.table import STOCK, Array, Record, Table, card_at, height, top_card
 from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.games.spider import rules
+from solitaire_gym.envs.games.spider.rules import COLUMNS, FULL_RUN
 from solitaire_gym.envs.jit.compiled import inlined
 from solitaire_gym.envs.jit.intrinsics import scratch
 

@@ -25,13 +25,13 @@ from solitaire_gym.agents.protocol import refuse_batch
 from solitaire_gym.agents.search.shortening import shorten
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import whole_number
-from solitaire_gym.envs.actions import action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.moves import DEAL
+from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.observations.board import visible_tables
+from solitaire_gym.envs.observations.reading import visible_tables
 
 DEFAULT_NODES = {"spider1": 30_000, "spider2": 100_000, "spider4": 16_000, "maria": 8000}
 OTHER_DEFAULT_NODES = 2000

@@ -9,11 +9,12 @@ from itertools import islice
 
 import numpy as np
 
-from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import NO_CARD
 from solitaire_gym.envs.engine.hashing import fingerprint
+from solitaire_gym.envs.engine.masks import NO_ACTION
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES
+from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import TABLE, Array, Table, height, top_card
 from solitaire_gym.envs.jit.compiled import compiled
 

@@ -7,8 +7,8 @@ from solitaire_gym.agents.planner.search import MAX_LINE, MOST_NODES, play_to, s
 from solitaire_gym.agents.planner.tree import NO_NODE, Tree, new_tree
 from solitaire_gym.agents.search.shortening import drop_moves
 from solitaire_gym.agents.weights import Weights
-from solitaire_gym.envs.actions import action_of
 from solitaire_gym.envs.engine.moves import DEAL, pack, unpack
+from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import (
     HOME,
     TABLE,

@@ -7,7 +7,7 @@ from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.ppo.scoring_agent import Scores, ScoringAgent, run
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.actions import action_count
+from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.table import Array
 
 

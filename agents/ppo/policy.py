@@ -12,7 +12,7 @@ from solitaire_gym.agents.features.choices import MOVE_SIZE, Choices, describe_c
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, perceptron
 from solitaire_gym.agents.ppo.sparse import SparseChoices, first_layer, without_zeros
-from solitaire_gym.envs.actions import action_count
+from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.table import Array
 
 _MARK = "has_own_shape"

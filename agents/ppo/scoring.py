@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from solitaire_gym.agents.features.choices import Choices
 from solitaire_gym.agents.ppo.sb3_private import PolicyWithOwnNetworks
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.actions import action_count
+from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.jit.compiled import compiled

@@ -8,9 +8,9 @@ done when no stretch between two parking places has more units than 2 ** (empty 
 import numpy as np
 
 from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.families import MOVES_RUNS
 from solitaire_gym.envs.engine.moves import pack, unpack
 from solitaire_gym.envs.engine.table import Array, Table, card_at, empty_piles, top_card
-from solitaire_gym.envs.engine.variants import SPIDER
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 
@@ -81,7 +81,7 @@ def _first_to_park(table: Table, source: int, count: int, barred: int) -> tuple[
     ends, units, parked = scratch(_MAX_UNITS, np.int8), 0, 0
     for depth in range(count):
         card = card_at(table, source, depth)
-        in_run = table.family == SPIDER and card_at(table, source, depth + 1) == card + 1
+        in_run = MOVES_RUNS[table.family] and card_at(table, source, depth + 1) == card + 1
         if depth == count - 1 or not in_run:
             ends[units] = depth + 1
             parked |= int(_parents(table, card) & ~barred != 0) << units

@@ -1,9 +1,10 @@
 """The moves that are worth trying in a search."""
 
 from solitaire_gym.agents.heuristics.family import is_forced
-from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.masks import NO_ACTION
 from solitaire_gym.envs.engine.moves import DEAL, unpack
+from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import (
     HOME,
     WASTE,

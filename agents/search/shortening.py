@@ -7,10 +7,11 @@ position, but for the order of its piles, the shorter one stands.
 
 import numpy as np
 
-from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.hashing import fingerprint
+from solitaire_gym.envs.engine.masks import NO_ACTION
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
+from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import HOME, TABLE, WASTE, Array, Table, card_at, top_card
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import scratch

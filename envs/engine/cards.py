@@ -19,6 +19,7 @@ UNKNOWN = "??"
 EVERY_SUIT = 0x0001_0001_0001_0001
 """Shifted left by a rank, the set of that rank's four cards."""
 
+_NAMES = {"A": "an Ace", "8": "an 8", "T": "a 10", "J": "a Jack", "Q": "a Queen", "K": "a King"}
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\N{VARIATION SELECTOR-16} ")
 
 
@@ -41,6 +42,14 @@ def face_of(card: int) -> int:
 def card_text(card: int) -> str:
     """A card as two letters, such as `TH`, whether it is face up or not."""
     return UNKNOWN if card == FACE_DOWN else RANKS[card % 16 - 1] + SUITS[card // 16 % 4]
+
+
+def where_it_goes(card: int, which: str) -> str:
+    """Such as "a 7 goes on an 8", and then `which`."""
+    if (rank := rank_of(card)) == KING:
+        return "a King goes only on an empty pile"
+    own, higher = (_NAMES.get(letter, f"a {letter}") for letter in RANKS[rank - 1 : rank + 1])
+    return f"{own} goes on {higher}{which}"
 
 
 def cards_of_suit(suit: str) -> range:

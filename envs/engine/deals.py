@@ -7,11 +7,12 @@ import numpy as np
 
 from solitaire_gym.common.errors import InputError, quote, whole_number
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, SUITS, face_of
+from solitaire_gym.envs.engine.families import HIDES_CARDS
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
 from solitaire_gym.envs.engine.positions import table_from_dict
 from solitaire_gym.envs.engine.pysol import MICROSOFT, pysol_id, pysol_position
 from solitaire_gym.envs.engine.table import CHUNK, STOCK, Array, Table, blank_tables
-from solitaire_gym.envs.engine.variants import MAX_PILES, PACKS, SPIDER, VARIANTS, Variant
+from solitaire_gym.envs.engine.variants import MAX_PILES, PACKS, VARIANTS, Variant
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 
 DealId: TypeAlias = int | str
@@ -61,7 +62,7 @@ def deal(table: Table, number: int) -> None:
         table.start[pile] = end if pile <= STOCK else DECK_SIZE
         if pile < table.piles:
             end += _OPENING_HEIGHTS[table.variant, pile]
-            for index in range(end - 1 if table.family == SPIDER else table.start[pile], end):
+            for index in range(end - 1 if HIDES_CARDS[table.family] else table.start[pile], end):
                 table.cards[index] = face_of(table.cards[index])
     for suit in range(4):
         table.foundations[suit, 0] = table.foundations[suit, 1] = table.runs[suit] = 0

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from solitaire_gym.common.errors import InputError, quote, unknown, whole_number
-from solitaire_gym.envs.engine import spider
+from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import (
     DECK_SIZE,
     FACE_DOWN,
@@ -23,7 +23,7 @@ from solitaire_gym.envs.engine.cards import (
     suit_letters,
 )
 from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Array, blank_tables
-from solitaire_gym.envs.engine.variants import MAX_PILES, SPIDER, VARIANTS, Variant, find_variant
+from solitaire_gym.envs.engine.variants import MAX_PILES, VARIANTS, Variant, find_variant
 
 MAX_MOVES_MADE = 10**9
 _KEYS = ("variant", "tableau", "face_down", "stock", "waste", "foundations", "moves_made")
@@ -43,8 +43,8 @@ def table_to_dict(tables: Array) -> dict[str, Any]:
         "face_down": [sum(card >= FACE_DOWN for card in pile) for pile in piles[: variant.piles]],
         "stock": texts[STOCK],
     }
-    if variant.family == SPIDER:
-        # Only Spider's score counts moves.
+    if not variant.family.has_waste:
+        # Only a game without foundations counts moves in its score.
         position |= {"moves_made": int(table["moves"])} if table["moves"] else {}
         is_untold = has_unknown_cards(tables) and table["runs"].any()
         return position | ({"removed": removed_suits(tables)} if is_untold else {})
@@ -89,11 +89,16 @@ def table_from_dict(position: object) -> Array:
 
     tables = blank_tables(variant)
     tables["moves"] = whole_number("moves_made", fields.get("moves_made", 0), 0, MAX_MOVES_MADE)
-    if variant.family == SPIDER:
+    family = variant.family
+    if len(stock) % family.deal_size:
+        raise InputError(
+            f"{family.title}'s stock holds a multiple of {family.deal_size} cards, not {len(stock)}"
+        )
+    if not family.has_waste:
         if waste or any(map(any, foundations)):
-            raise InputError("Spider has no waste and no foundations: leave removed runs out")
-        if len(stock) % spider.COLUMNS:
-            raise InputError(f"Spider's stock holds a multiple of 10 cards, not {len(stock)}")
+            raise InputError(
+                f"{family.title} has no waste and no foundations: leave removed runs out"
+            )
         if unknown_count:
             runs = _told_runs(variant, fields.get("removed"), held, unknown_count)
         else:
@@ -118,10 +123,9 @@ def table_from_dict(position: object) -> Array:
     tables["cards"][0, :DECK_SIZE] = [card for pile in piles for card in pile]
     tables["start"] = DECK_SIZE
     tables["start"][0, : len(piles) + 1] = [0, *accumulate(map(len, piles))]
-    if variant.family == SPIDER:
-        for column in range(spider.COLUMNS):
-            if spider.run_length(tables[0], column) == KING:
-                raise InputError(f"pile {column} ends in a finished run: leave its cards out")
+    for pile in range(variant.piles):
+        if rules.movable_cards(tables[0], pile) == KING:
+            raise InputError(f"pile {pile} ends in a finished run: leave its cards out")
     return tables
 
 
@@ -241,7 +245,7 @@ def _last_unknown(pile: list[int]) -> int:
 def _turn_down(variant: Variant, tableau: list[list[int]], face_down: object) -> None:
     for number, count in enumerate(_list("face_down", face_down, variant.piles)):
         pile = tableau[number]
-        most = max(len(pile) - 1, 0) if variant.family == SPIDER else 0
+        most = max(len(pile) - 1, 0) if variant.family.hides_cards else 0
         if _last_unknown(pile) > most:
             raise InputError(f"pile {number} has {UNKNOWN} where a card must be face up")
         count = whole_number(f"face_down of pile {number}", count, _last_unknown(pile), most)

@@ -4,7 +4,7 @@ from typing import Any
 
 from solitaire_gym.common.errors import InputError, whole_number
 from solitaire_gym.envs.engine.cards import RANKS
-from solitaire_gym.envs.engine.variants import SPIDER, Variant
+from solitaire_gym.envs.engine.variants import Variant
 
 MICROSOFT = "ms"
 """Before a number, this asks for Microsoft FreeCell's generator, which low numbers use anyway."""
@@ -45,13 +45,13 @@ def pysol_position(variant: Variant, deal_id: str) -> dict[str, Any]:
     (LCRandom31 if is_microsoft else MTRandom)(number).shuffle(deck)
 
     row = list(range(variant.piles))
-    is_spider = variant.family == SPIDER
+    hides_cards = variant.family.hides_cards
     tableau: list[list[str]] = [[] for _ in row]
-    for pile in row * 4 + (_TALL_COLUMNS + row if is_spider else []):
+    for pile in row * 4 + (_TALL_COLUMNS + row if hides_cards else []):
         tableau[pile].append(deck.pop())
     return {
         "variant": variant.name,
         "tableau": tableau,
-        "face_down": [len(pile) - 1 if is_spider else 0 for pile in tableau],
+        "face_down": [len(pile) - 1 if hides_cards else 0 for pile in tableau],
         "stock": deck[::-1],
     }

@@ -1,20 +1,19 @@
-"""Why the rules refuse a move, in words that give no hidden card away."""
+"""The rules in words that give no hidden card away. They are apart, so an edit compiles nothing."""
 
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.cards import FACE_DOWN, KING, RANKS, card_text, rank_of
+from solitaire_gym.envs.engine.families import for_each_family
 from solitaire_gym.envs.engine.moves import Move
-from solitaire_gym.envs.engine.table import (
-    STOCK,
-    WASTE,
-    Table,
-    card_at,
-    empty_piles,
-    height,
-    top_card,
-)
-from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.engine.table import STOCK, WASTE, Table, empty_piles, height
+from solitaire_gym.envs.engine.variants import VARIANTS, Variant
+from solitaire_gym.envs.games.maria import words as maria
+from solitaire_gym.envs.games.spider import words as spider
 
-_NAMES = {"A": "an Ace", "8": "an 8", "T": "a 10", "J": "a Jack", "Q": "a Queen", "K": "a King"}
+_WORDS = for_each_family(spider=spider, maria=maria)
+
+
+def rule_text(variant: Variant) -> str:
+    """A variant's rules, and how its moves are written, in a few sentences."""
+    return str(_WORDS[variant.family].rule_text(variant))
 
 
 def why_illegal(table: Table, move: Move) -> str:
@@ -25,9 +24,10 @@ def why_illegal(table: Table, move: Move) -> str:
         if not height(table, STOCK):
             return "the stock is empty"
         return f"fill the empty column{'s' * (empty_piles(table).bit_count() > 1)} before dealing"
-    is_spider, piles = table["family"] == SPIDER, int(table["piles"])
-    if is_spider and (move.source == "w" or move.target == "f"):
-        return "Spider has no waste and no foundations; a finished run leaves by itself"
+    variant = VARIANTS[table["variant"]]
+    family, piles = variant.family, variant.piles
+    if not family.has_waste and (move.source == "w" or move.target == "f"):
+        return f"{family.title} has no waste and no foundations; a finished run leaves by itself"
     if any(isinstance(pile, int) and pile >= piles for pile in (move.source, move.target)):
         return f"the piles are numbered from 0 to {piles - 1}"
     if move.source == move.target:
@@ -35,38 +35,4 @@ def why_illegal(table: Table, move: Move) -> str:
     source = move.source if isinstance(move.source, int) else WASTE
     if not height(table, source):
         return "the waste is empty" if source == WASTE else f"pile {source} is empty"
-    if not is_spider:
-        return _why_not_in_maria(table, top_card(table, source), move)
-    if move.count is None:
-        return f"say how many cards move, as in {move}x1"
-    return _why_not_in_spider(table, source, move.count)
-
-
-def _why_not_in_spider(table: Table, source: int, count: int) -> str:
-    if count > height(table, source):
-        return f"pile {source} does not have {count} cards"
-    if (card := card_at(table, source, count - 1)) >= FACE_DOWN:
-        return "a hidden card cannot move"
-    if count > rules.movable_cards(table, source):
-        return "cards move together only if they run down in one suit"
-    return _where_it_goes(card, "")
-
-
-def _why_not_in_maria(table: Table, card: int, move: Move) -> str:
-    if move.count == 1:
-        return f"a move of this game has no count, so write {Move(move.source, move.target)}"
-    if move.count is not None:
-        return "cards move one at a time"
-    if move.target != "f":
-        return _where_it_goes(card, " of its suit" if table["in_suit"] else " of the other colour")
-    return f"{card_text(card)} goes home only onto {card_text(card - 1)}"
-
-
-def _where_it_goes(card: int, which: str) -> str:
-    if (rank := rank_of(card)) == KING:
-        return "a King goes only on an empty pile"
-    return f"{_name(rank)} goes on {_name(rank + 1)}{which}"
-
-
-def _name(rank: int) -> str:
-    return _NAMES.get(RANKS[rank - 1], f"a {rank}")
+    return str(_WORDS[family].why_not(table, source, move))

@@ -1,28 +1,47 @@
-"""The rules of any variant: each function hands over to the table's family."""
+"""The rules, actions and reward of any game: this is where its family's are chosen."""
 
-from solitaire_gym.envs.engine import maria, spider
+from solitaire_gym.envs.engine.families import DEAL_SIZES, HIDES_CARDS, by_family, for_each_family
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.table import (
     HOME,
     WASTE,
-    Array,
     Record,
     Table,
     card_at,
     face_down_count,
-    height,
     top_card,
 )
-from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.games.maria import actions as maria_actions
+from solitaire_gym.envs.games.maria import reward as maria_reward
+from solitaire_gym.envs.games.maria import rules as maria
+from solitaire_gym.envs.games.spider import actions as spider_actions
+from solitaire_gym.envs.games.spider import reward as spider_reward
+from solitaire_gym.envs.games.spider import rules as spider
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 
+legal_moves = by_family(spider=spider.legal_moves, maria=maria.legal_moves)
+play = by_family(spider=spider.play, maria=maria.play)
+fits_on = by_family(spider=spider.fits_in, maria=maria.fits_on)
+movable_cards = by_family(spider=spider.run_length, maria=maria.movable_cards)
+find_targets = by_family(spider=spider.find_targets, maria=maria.find_targets)
+can_deal = by_family(spider=spider.can_deal, maria=maria.can_deal)
+dealing_may_help = by_family(spider=spider.can_deal, maria=maria.stock_can_play)
+score = by_family(spider=spider.score, maria=maria.score)
 
-@inlined
-def legal_moves(table: Table, moves: Array) -> int:
-    """Write every legal move into `moves`, a deal last, and return their number."""
-    if table.family == SPIDER:
-        return spider.legal_moves(table, moves)
-    return maria.legal_moves(table, moves)
+action_of = by_family(spider=spider_actions.action_of, maria=maria_actions.action_of)
+move_of = by_family(spider=spider_actions.move_of, maria=maria_actions.move_of)
+find_legal = by_family(spider=spider_actions.find_legal, maria=maria_actions.find_legal)
+write_mask = by_family(spider=spider_actions.write_mask, maria=maria_actions.write_mask)
+MEANINGS = for_each_family(spider=spider_actions.MEANINGS, maria=maria_actions.MEANINGS)
+MAX_ACTIONS = max(map(len, MEANINGS.values()))
+
+play_shaped = by_family(spider=spider_reward.play_shaped, maria=maria_reward.play_shaped)
+
+
+def action_count(variant: Variant) -> int:
+    """The size of a variant's action space."""
+    return len(MEANINGS[variant.family])
 
 
 @compiled
@@ -37,10 +56,10 @@ def survey(table: Table, found: Record) -> None:
 def survey_after(table: Table, move: int, found: Record) -> None:
     """Bring the piles of a survey up to date with a move. `find_targets` must follow."""
     source, target, _ = unpack(move)
-    if move == DEAL and table.family == SPIDER:
+    if move == DEAL and DEAL_SIZES[table.family] > 1:
         survey(table, found)
     else:
-        source = min(source, WASTE)  # A deal in the Maria family changes the waste.
+        source = min(source, WASTE)  # A deal of one card changes the waste.
         _survey_pile(table, source, found)
         _survey_pile(table, source if target == HOME else target, found)
 
@@ -51,41 +70,7 @@ def _survey_pile(table: Table, pile: int, found: Record) -> None:
     beneath = card_at(table, pile, run)
     found.tops[pile], found.movable[pile], found.beneath[pile] = top, run, beneath
     found.seated[pile] = fits_on(table, top + run - 1, beneath) & (run > 0)
-    found.hidden[pile] = face_down_count(table, pile) if table.family == SPIDER else 0
-
-
-@inlined
-def find_targets(table: Table, found: Record) -> None:
-    """Complete a survey whose piles are up to date."""
-    if table.family == SPIDER:
-        spider.find_targets(table, found)
-    else:
-        maria.find_targets(table, found)
-
-
-@inlined
-def play(table: Table, move: int) -> None:
-    """Make a move that is known to be legal."""
-    table.moves += 1
-    if table.family == SPIDER:
-        spider.play(table, move)
-    else:
-        maria.play(table, move)
-
-
-@inlined
-def fits_on(table: Table, card: int, target: int) -> bool:
-    if table.family == SPIDER:
-        return spider.fits_on(card, target)
-    return maria.fits_on(table, card, target)
-
-
-@inlined
-def movable_cards(table: Table, pile: int) -> int:
-    """The most cards that one move could take from a pile."""
-    if table.family == SPIDER:
-        return spider.run_length(table, pile)
-    return min(height(table, pile), 1)
+    found.hidden[pile] = face_down_count(table, pile) if HIDES_CARDS[table.family] else 0
 
 
 @inlined
@@ -96,11 +81,4 @@ def is_won(table: Table) -> bool:
 @inlined
 def is_stuck(table: Table, found: Record) -> bool:
     """Whether the game is lost, given its survey."""
-    if found.can_move or is_won(table):
-        return False
-    return not found.can_deal or (table.family != SPIDER and not maria.stock_can_play(table))
-
-
-@inlined
-def score(table: Table) -> int:
-    return spider.score(table) if table.family == SPIDER else maria.score(table)
+    return not (found.can_move or is_won(table) or dealing_may_help(table))

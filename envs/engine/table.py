@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, NO_CARD
-from solitaire_gym.envs.engine.variants import VARIANTS, Variant
+from solitaire_gym.envs.engine.variants import FAMILIES, VARIANTS, Variant
 from solitaire_gym.envs.jit.compiled import inlined
 from solitaire_gym.envs.jit.intrinsics import lowest_bit, scratch
 from solitaire_gym.envs.jit.vectors import (
@@ -62,7 +62,7 @@ def blank_tables(variant: Variant, count: int = 1) -> Array:
     """Tables that know their variant and hold no cards yet."""
     tables = np.zeros(count, TABLE)
     tables["variant"] = VARIANTS.index(variant)
-    tables["family"] = variant.family
+    tables["family"] = FAMILIES.index(variant.family)
     tables["piles"] = variant.piles
     tables["in_suit"] = variant.in_suit
     return tables

@@ -6,10 +6,47 @@ from dataclasses import dataclass
 
 from solitaire_gym.common.errors import InputError, unknown
 
-SPIDER, MARIA = 0, 1
 PACKS = 8
 """The cards of every game make eight packs, each from Ace to King in one suit."""
 MAX_PILES = 10
+
+
+@dataclass(frozen=True)
+class Family:
+    """What code outside a family's own folder, in `envs/games/`, may know of its games.
+
+    Attributes:
+        name: Its folder, and its keyword wherever a choice is made by family.
+        opening: The cards that each pile starts with.
+        hides_cards: All but the top card of each pile start face down.
+        has_waste: It has a waste and foundations. Otherwise finished runs leave by themselves.
+        moves_runs: A move may take several cards, and its text says how many.
+        deal_size: The cards that a deal takes from the stock.
+        fewest_piles: A variant has from so many piles to MAX_PILES.
+        fewest_suits: A variant has from so many suits to four.
+        may_build_in_suit: A variant may set `in_suit`.
+    """
+
+    name: str
+    opening: tuple[int, ...]
+    hides_cards: bool = False
+    has_waste: bool = False
+    moves_runs: bool = False
+    deal_size: int = 1
+    fewest_piles: int = MAX_PILES
+    fewest_suits: int = 4
+    may_build_in_suit: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.name.title()
+
+
+SPIDER = Family(
+    "spider", (6,) * 4 + (5,) * 6, hides_cards=True, moves_runs=True, deal_size=10, fewest_suits=1
+)
+MARIA = Family("maria", (4,) * MAX_PILES, has_waste=True, fewest_piles=1, may_build_in_suit=True)
+FAMILIES = (SPIDER, MARIA)
 
 
 @dataclass(frozen=True)
@@ -19,7 +56,7 @@ class Variant:
     Attributes:
         name: What commands, configs and positions call it.
         env_id: Its Gymnasium id.
-        family: SPIDER or MARIA, which chooses the rules.
+        family: Which chooses the rules.
         suits: The suits in play, as letters from "CDHS". The Maria family has all four.
         piles: The piles of the tableau. Spider has 10, and the Maria family from 1 to 10.
         title: What menus call it.
@@ -32,7 +69,7 @@ class Variant:
 
     name: str
     env_id: str
-    family: int
+    family: Family
     suits: str
     piles: int
     title: str
@@ -42,10 +79,11 @@ class Variant:
     def __post_init__(self) -> None:
         if not self.suits or sorted(self.suits) != sorted(set(self.suits) & set("CDHS")):
             raise ValueError(f"{self.name}: suits are different letters from CDHS")
-        if self.family == SPIDER and (self.piles != MAX_PILES or self.in_suit):
-            raise ValueError(f"{self.name}: Spider has {MAX_PILES} piles, and builds in any suit")
-        if self.family == MARIA and (len(self.suits) != 4 or not 1 <= self.piles <= MAX_PILES):
-            raise ValueError(f"{self.name}: Maria has four suits, and 1 to {MAX_PILES} piles")
+        family = self.family
+        if not family.fewest_piles <= self.piles <= MAX_PILES:
+            raise ValueError(f"{self.name}: {family.title} cannot have {self.piles} piles")
+        if len(self.suits) < family.fewest_suits or self.in_suit > family.may_build_in_suit:
+            raise ValueError(f"{self.name}: {family.title} cannot be played with such suits")
 
     @property
     def packs(self) -> str:
@@ -55,7 +93,7 @@ class Variant:
     @property
     def opening_heights(self) -> tuple[int, ...]:
         """The cards that each pile starts with."""
-        return (6,) * 4 + (5,) * 6 if self.family == SPIDER else (4,) * self.piles
+        return self.family.opening[: self.piles]
 
     @property
     def stock_size(self) -> int:
@@ -127,7 +165,7 @@ def find_variants(names: object) -> list[Variant]:
     variants = {text: find_variant(name) for text, name in found.items()}
     if not (distinct := set(variants.values())):
         raise InputError("the list of variants is empty")
-    if len(distinct) > 1 and any(variant.family != SPIDER for variant in distinct):
+    if len({(variant.family, variant.piles, variant.in_suit) for variant in distinct}) > 1:
         mixed = ", ".join(sorted(variant.name for variant in distinct))
         raise InputError(f"only Spider variants can share a batch, and not {mixed}")
     return [variants[str(name)] for name in listed]

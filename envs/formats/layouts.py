@@ -8,7 +8,6 @@ from typing import Any
 
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.common.reading import Line, PathLike, at_line, name_of
-from solitaire_gym.envs.engine import spider
 from solitaire_gym.envs.engine.cards import DECK_SIZE, KING, RANKS, SUITS, UNKNOWN, suit_letters
 from solitaire_gym.envs.engine.positions import MAX_MOVES_MADE, table_from_dict
 from solitaire_gym.envs.engine.table import Array
@@ -20,6 +19,7 @@ from solitaire_gym.envs.formats.layout_words import (
     read_pile,
     without_comment,
 )
+from solitaire_gym.envs.games.spider import rules as spider
 
 MAX_LINES = 500
 

@@ -16,7 +16,7 @@ from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
 from solitaire_gym.envs.formats.records import checked_record
 from solitaire_gym.envs.game import Game, tables_of
 from solitaire_gym.envs.runtime.batch import Batch
-from solitaire_gym.envs.runtime.episodes import ENDS, PLAYING, STUCK, WON, step_game
+from solitaire_gym.envs.runtime.episodes import ENDS, PLAYING, STUCK, WON
 from solitaire_gym.envs.runtime.options import EnvOptions
 from solitaire_gym.envs.translation import line_actions
 
@@ -132,8 +132,7 @@ def _episode(record: Mapping[str, Any], options: EnvOptions) -> dict[str, Any]:
             break  # A stuck Maria game may still turn its stock, but its episode is over.
         if not masks[step - 1, action]:
             raise InputError(f"action {step} repeats a position, so leave mask_repeats off")
-        outputs = observations[step], masks[step]
-        gain, _, end, _ = step_game(action, batch.episodes, batch.histories, *outputs)
+        gain, _, end, _ = batch.step_one(action, observations[step], masks[step])
         rewards.append(gain)
     steps = len(rewards)
     return {

@@ -160,6 +160,19 @@ def rearranger(order: Sequence[int]) -> Any:
     return intrinsic(rearrange)
 
 
+def _interleaver(high: bool) -> Any:
+    def interleave(_: Any, vector: Any, other: Any) -> Any:
+        half = vector.size // 2
+        order = [half * high + lane // 2 + vector.size * (lane % 2) for lane in range(vector.size)]
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.shuffle_vector(*args, ir.VectorType(cgutils.int32_t, len(order))(order))
+
+        return vector(vector, other), generate
+
+    return interleave
+
+
 def _lanes_where(comparison: str) -> Any:
     def compare(_: Any, vector: Any, other: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -241,6 +254,8 @@ where_positive = intrinsic(_where_positive)
 total = intrinsic(_total)
 differences, matches, below = (intrinsic(_lanes_where(sign)) for sign in ("!=", "==", "<"))
 """The bit set of the lanes, at most 64, in which integers so compare. `below` ignores signs."""
+lower_halves, upper_halves = (intrinsic(_interleaver(high)) for high in (False, True))
+"""The lanes of those halves of two vectors, in turns."""
 chosen = intrinsic(_chosen)
 as_bytes = intrinsic(prefer_literal=True)(_as_bytes)
 row_of = intrinsic(_row_of)

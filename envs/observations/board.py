@@ -1,9 +1,7 @@
 """The "board" observation: 128 bytes from which the visible position can be rebuilt."""
 
-import numpy as np
-
-from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING, NO_CARD
+from solitaire_gym.envs.engine.families import DEAL_SIZES, HAS_WASTE, HIDES_CARDS
 from solitaire_gym.envs.engine.table import (
     CHUNK,
     HALF_ROW,
@@ -14,13 +12,11 @@ from solitaire_gym.envs.engine.table import (
     WASTE,
     Array,
     Table,
-    blank_tables,
     height,
     heights,
     top_card,
 )
-from solitaire_gym.envs.engine.variants import SPIDER, Variant
-from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.compiled import inlined
 from solitaire_gym.envs.jit.vectors import (
     below,
     chosen,
@@ -52,48 +48,6 @@ def write_board(table: Table, reveal: bool, board: Array) -> None:
     store_from(board, RUNS, load(table.runs, 0, _SUIT_COUNT))
 
 
-def visible_tables(variant: Variant, boards: Array) -> Array:
-    """The tables that one board or a batch of them shows, with every hidden card unknown.
-
-    Raises:
-        InputError: The array is not such an observation, or has been scaled or normalised.
-    """
-    boards = checked_boards(boards)
-    tables = blank_tables(variant, len(boards))
-    if not _read_boards(boards, tables):
-        raise InputError(f'this array is not a "board" observation of {variant.name}')
-    return tables
-
-
-def checked_boards(boards: Array) -> Array:
-    """One board or a batch of them, as rows of bytes. Their content is not checked."""
-    boards = np.asarray(boards)
-    if boards.ndim not in (1, 2) or boards.shape[-1] != BOARD_SIZE:
-        raise InputError(f'expected a "board" observation, not an array of shape {boards.shape}')
-    return _as_bytes(boards).reshape(-1, BOARD_SIZE)
-
-
-def _as_bytes(boards: Array) -> Array:
-    """Libraries hand observations on as floats, which is harmless while the values stay exact."""
-    if boards.dtype.kind in "iuf":
-        with np.errstate(invalid="ignore"):
-            exact = np.ascontiguousarray(boards, np.int8)
-        if boards.dtype == np.int8 or np.array_equal(exact, boards):
-            return exact
-    raise InputError(
-        f'a "board" observation holds whole numbers from 0 to {BOARD_HIGH}, and this array does '
-        "not; do not scale or normalise it (with VecNormalize, pass norm_obs=False)"
-    )
-
-
-@compiled
-def _read_boards(boards: Array, tables: Array) -> bool:
-    valid = True
-    for row in range(len(boards)):
-        valid &= read_board(boards[row], tables[row])
-    return valid
-
-
 @inlined
 def read_board(board: Array, table: Table) -> bool:
     """Fill in a table, and say whether compiled code can safely work on it."""
@@ -110,7 +64,7 @@ def read_board(board: Array, table: Table) -> bool:
         card = min(board[index], FACE_DOWN)
         table.cards[index] = card
         if card == FACE_DOWN:
-            valid &= table.family == SPIDER or index >= table.start[STOCK]
+            valid &= HIDES_CARDS[table.family] or index >= table.start[STOCK]
         else:
             valid &= card > 0 and 1 <= card % 16 <= KING and index < table.start[STOCK]
     for pile in range(STOCK):
@@ -124,7 +78,7 @@ def read_board(board: Array, table: Table) -> bool:
             table.foundations[suit, copy] = board[FOUNDATIONS + 2 * suit + copy]
             valid &= 0 <= table.foundations[suit, copy] <= KING
             on_foundations += table.foundations[suit, copy]
-    if table.family != SPIDER:
+    if HAS_WASTE[table.family]:
         return valid and in_runs == 0 and end + on_foundations == DECK_SIZE
-    valid &= height(table, WASTE) == 0 and height(table, STOCK) % table.piles == 0
+    valid &= height(table, WASTE) == 0 and height(table, STOCK) % DEAL_SIZES[table.family] == 0
     return valid and on_foundations == 0 and end + in_runs == DECK_SIZE

@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_gym.common.errors import InputError, whole_number
-from solitaire_gym.envs.actions import NO_ACTION, action_count, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE
+from solitaire_gym.envs.engine.families import DEAL_SIZES, HAS_WASTE
+from solitaire_gym.envs.engine.masks import NO_ACTION
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
-from solitaire_gym.envs.engine.spider import COLUMNS
+from solitaire_gym.envs.engine.rules import action_count, action_of
 from solitaire_gym.envs.engine.table import STOCK, WASTE, Array
-from solitaire_gym.envs.engine.variants import SPIDER, find_variants
+from solitaire_gym.envs.engine.variants import find_variants
 from solitaire_gym.envs.jit.compiled import compiled
 from solitaire_gym.envs.jit.intrinsics import scratch
-from solitaire_gym.envs.observations.board import HEIGHTS, visible_tables
-from solitaire_gym.envs.observations.reading import boards_of
+from solitaire_gym.envs.observations.board import HEIGHTS
+from solitaire_gym.envs.observations.reading import boards_of, visible_tables
 
 
 class MovedCards(NamedTuple):
@@ -71,11 +72,11 @@ def moved_cards(variant: str | Sequence[str], observations: Any) -> MovedCards:
     Raises:
         InputError: The array is not an observation of that variant.
     """
-    boards = boards_of(observations)
     # Variants that can share a batch have the same moves.
     first, *_ = find_variants(variant)
-    moved = np.zeros((3, len(boards), action_count(first)), np.int8)
-    _write_moves(visible_tables(first, boards), *moved)
+    tables = visible_tables(first, observations)
+    moved = np.zeros((3, len(tables), action_count(first)), np.int8)
+    _write_moves(tables, *moved)
     return MovedCards(*(moved[:, 0] if np.ndim(observations) == 1 else moved))
 
 
@@ -97,7 +98,10 @@ def _write_moves(tables: Array, sources: Array, targets: Array, counts: Array) -
         for move in moves[: rules.legal_moves(table, moves)]:
             source, target, count = unpack(move)
             if move == DEAL:
-                target, count = (STOCK, COLUMNS) if table.family == SPIDER else (WASTE, 1)
+                target, count = (
+                    WASTE if HAS_WASTE[table.family] else STOCK,
+                    DEAL_SIZES[table.family],
+                )
             action = action_of(table, move)
             if action != NO_ACTION:
                 sources[game, action], targets[game, action] = source, target

@@ -35,10 +35,11 @@ from solitaire_gym.envs.jit.vectors import (
     differences,
     load,
     load_from,
+    lower_halves,
     matches,
-    rearranger,
     store,
     store_from,
+    upper_halves,
 )
 
 (
@@ -74,7 +75,6 @@ _FACT_UNITS[[HEIGHT, HIDDEN, RUN_LENGTH, *range(TOP_SUIT, PILE_FACTS)]] = UNIT
 _FACT_UNITS[[TOP_RANK, RUN_CAN_MOVE, RUN_CAN_GO_HOME]] = SMALL, UNCOVERING, LARGE
 _CAN_MOVE = int(LARGE / UNCOVERING)
 _SQUARE = CHUNK * CHUNK
-_by_pile = rearranger([CHUNK * fact + pile for pile in range(WASTE + 1) for fact in range(CHUNK)])
 _CARD_BLOCKS = (*range(0, DECK_SIZE - CHUNK, CHUNK), DECK_SIZE - CHUNK)
 
 
@@ -90,7 +90,7 @@ def write_flat(table: Table, reveal: bool, found: Record, flat: Array) -> None:
         ranks, suits = cards & RANK_BITS, (cards & SUIT_BITS) + 16
         store_from(flat, CARD_RANKS + first, as_floats(chosen(shown, ranks, 0)) * TINY)
         store_from(flat, CARD_SUITS + first, as_floats(chosen(shown, suits, 0)) * (TINY / 16))
-    store(counts, 0, _by_pile(load(counts, 0, _SQUARE)))
+    _transpose(counts)
     for pile in range(WASTE + 1):
         facts = as_floats(load(counts, pile, CHUNK)) * load(_FACT_UNITS, 0, CHUNK)
         store_from(flat, pile * PILE_FACTS, facts)
@@ -100,6 +100,24 @@ def write_flat(table: Table, reveal: bool, found: Record, flat: Array) -> None:
         flat[BUILT + 3 * suit] = table.foundations[suit, 0] * UNIT
         flat[BUILT + 3 * suit + 1] = table.foundations[suit, 1] * UNIT
         flat[BUILT + 3 * suit + 2] = table.runs[suit] * UNIT
+
+
+@inlined
+def _transpose(square: Array) -> None:
+    """Four perfect shuffles of the rows. One wide shuffle would be slow without AVX-512."""
+    spare = scratch(_SQUARE, np.int8)
+    _shuffle_rows(square, spare)
+    _shuffle_rows(spare, square)
+    _shuffle_rows(square, spare)
+    _shuffle_rows(spare, square)
+
+
+@inlined
+def _shuffle_rows(source: Array, target: Array) -> None:
+    for row in range(CHUNK // 2):
+        upper, lower = load(source, row, CHUNK), load(source, row + CHUNK // 2, CHUNK)
+        store(target, 2 * row, lower_halves(upper, lower))
+        store(target, 2 * row + 1, upper_halves(upper, lower))
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""Reading either kind of observation back, for the helpers that users call."""
+"""Reading either kind of observation back. So whatever reads one kind takes the other too."""
 
 from typing import Any
 
@@ -8,15 +8,23 @@ from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, KING
 from solitaire_gym.envs.engine.sampling import draw_unknown_cards
-from solitaire_gym.envs.engine.table import STOCK, WASTE, Array, Table, face_down_count
+from solitaire_gym.envs.engine.survey import SURVEY
+from solitaire_gym.envs.engine.table import (
+    STOCK,
+    Array,
+    Table,
+    blank_tables,
+    face_down_count,
+)
+from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import scratch
 from solitaire_gym.envs.observations import flat
 from solitaire_gym.envs.observations.board import (
     BOARD_SIZE,
     FOUNDATIONS,
     HEIGHTS,
     RUNS,
-    checked_boards,
     read_board,
 )
 
@@ -35,30 +43,93 @@ def boards_of(observations: Any) -> Array:
         raise InputError(
             f'expected one "board" or "flat" observation or a batch, not the shape {array.shape}'
         )
-    if array.shape[-1] == flat.FLAT_SIZE and array.dtype.kind == "f":
-        array = _boards_from_flat(array.reshape(-1, flat.FLAT_SIZE))
-    boards = checked_boards(array).copy()
+    rows = array.reshape(-1, array.shape[-1])
+    if rows.dtype.kind in "iuf" and rows.shape[1] == flat.FLAT_SIZE:
+        boards = np.zeros((len(rows), BOARD_SIZE), np.int8)
+        is_exact = _read_flats(np.ascontiguousarray(rows, np.float32), boards)
+    elif is_exact := rows.dtype.kind in "iuf":
+        # Libraries hand boards on as floats, which is harmless while the values stay exact.
+        with np.errstate(invalid="ignore"):
+            boards = np.array(rows, np.int8, order="C")
+        is_exact = rows.dtype == np.int8 or np.array_equal(boards, rows)
+    if not is_exact:
+        raise InputError(
+            "this array does not hold the numbers of an observation; do not scale or normalise it "
+            "(with VecNormalize, pass norm_obs=False)"
+        )
     np.minimum(boards[:, :DECK_SIZE], FACE_DOWN, out=boards[:, :DECK_SIZE])
     return boards
 
 
-def _boards_from_flat(rows: Array) -> Array:
-    facts = rows[:, : flat.STOCK_SIZE].reshape(-1, WASTE + 1, flat.PILE_FACTS) / flat.UNIT
-    built = rows[:, flat.BUILT : flat.CARD_RANKS].reshape(-1, 4, 3) / flat.UNIT
-    ranks, suits = np.split(rows[:, flat.CARD_RANKS :] / flat.TINY, 2, axis=1)
-    boards = np.zeros((len(rows), BOARD_SIZE), rows.dtype)
-    boards[:, HEIGHTS : HEIGHTS + STOCK] = facts[:, :, flat.HEIGHT]
-    boards[:, HEIGHTS + STOCK] = rows[:, flat.STOCK_SIZE] / flat.SMALL
-    boards[:, FOUNDATIONS:RUNS] = built[:, :, :2].reshape(-1, RUNS - FOUNDATIONS)
-    boards[:, RUNS:] = built[:, :, 2]
-    boards[:, :DECK_SIZE] = 16 * np.maximum(suits - 1, 0) + ranks
+def visible_tables(variant: Variant, observations: Any) -> Array:
+    """The tables that one observation or a batch shows, with every hidden card unknown.
 
-    heights = boards[:, HEIGHTS:FOUNDATIONS]
-    hidden = np.column_stack([facts[:, :, flat.HIDDEN], heights[:, STOCK]])
-    bottoms, places = heights.cumsum(axis=1) - heights, np.arange(DECK_SIZE)
-    for bottom, count in zip(bottoms.T[:, :, None], hidden.T[:, :, None], strict=True):
-        boards[:, :DECK_SIZE][(bottom <= places) & (places < bottom + count)] = FACE_DOWN
-    return boards
+    Raises:
+        InputError: The array is not an observation of the variant, or has been scaled.
+    """
+    boards = boards_of(observations)
+    tables = blank_tables(variant, len(boards))
+    if not _read_boards(boards, tables):
+        raise InputError(f"this array is not an observation of {variant.name}")
+    return tables
+
+
+def flats_of(variant: Variant, observations: Any) -> Array:
+    """A "flat" row for each observation of either kind. It raises as `visible_tables` does."""
+    tables = visible_tables(variant, observations)
+    flats = np.empty((len(tables), flat.FLAT_SIZE), np.float32)
+    _write_flats(tables, flats)
+    return flats
+
+
+@compiled
+def _read_boards(boards: Array, tables: Array) -> bool:
+    valid = True
+    for row in range(len(boards)):
+        valid &= read_board(boards[row], tables[row])
+    return valid
+
+
+@compiled
+def _write_flats(tables: Array, flats: Array) -> None:
+    found = scratch(1, SURVEY)[0]
+    for row in range(len(tables)):
+        rules.survey(tables[row], found)
+        flat.write_flat(tables[row], False, found, flats[row])
+
+
+@compiled
+def _read_flats(flats: Array, boards: Array) -> bool:
+    """Returns whether every number that was read stood for a byte."""
+    is_exact = True
+    for row in range(len(flats)):
+        numbers, board, first = flats[row], boards[row], 0
+        for index in range(DECK_SIZE):
+            suit = max(numbers[flat.CARD_SUITS + index] / flat.TINY - 1, 0)
+            is_exact &= _put(board, index, 16 * suit + numbers[flat.CARD_RANKS + index] / flat.TINY)
+        for pile in range(STOCK + 1):
+            if pile == STOCK:
+                height = hidden = numbers[flat.STOCK_SIZE] / flat.SMALL
+            else:
+                facts = numbers[pile * flat.PILE_FACTS :]
+                height, hidden = facts[flat.HEIGHT] / flat.UNIT, facts[flat.HIDDEN] / flat.UNIT
+            if not (_put(board, HEIGHTS + pile, height) and 0 <= hidden <= DECK_SIZE - first):
+                return False
+            for index in range(first, first + int(hidden)):
+                board[index] = FACE_DOWN
+            first += int(height)
+        for suit in range(4):
+            built = numbers[flat.BUILT + 3 * suit :]
+            is_exact &= _put(board, FOUNDATIONS + 2 * suit, built[0] / flat.UNIT)
+            is_exact &= _put(board, FOUNDATIONS + 2 * suit + 1, built[1] / flat.UNIT)
+            is_exact &= _put(board, RUNS + suit, built[2] / flat.UNIT)
+    return is_exact
+
+
+@inlined
+def _put(board: Array, index: int, number: float) -> bool:
+    board[index] = int(number) if 0 <= number <= DECK_SIZE else 0
+    return bool(board[index] == number)
 
 
 @compiled

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from solitaire_gym.common.errors import IllegalMoveError, InputError, quote, whole_number
-from solitaire_gym.envs.actions import action_count
+from solitaire_gym.envs.engine.masks import as_bools
 from solitaire_gym.envs.engine.moves import Move, to_move
+from solitaire_gym.envs.engine.rewards import REWARDS
+from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.sampling import MAX_SEED, streams_from
 from solitaire_gym.envs.engine.table import Array, blank_tables
-from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant
+from solitaire_gym.envs.engine.variants import VARIANTS, Variant
 from solitaire_gym.envs.formats.deal_sets import Deal, DealSet, read_deals
 from solitaire_gym.envs.game import Game
-from solitaire_gym.envs.masks import as_bools
-from solitaire_gym.envs.rewards import REWARDS
 from solitaire_gym.envs.runtime.episodes import (
     EPISODE,
     NO_MOVE,
@@ -22,9 +22,11 @@ from solitaire_gym.envs.runtime.episodes import (
     START,
     reset_games,
     show_games,
+    step_game,
     step_games,
 )
 from solitaire_gym.envs.runtime.options import EnvOptions
+from solitaire_gym.envs.runtime.repeats import make_room, with_room
 from solitaire_gym.envs.runtime.starts import (
     ResetOptions,
     chosen_deals,
@@ -32,12 +34,12 @@ from solitaire_gym.envs.runtime.starts import (
     requested,
     starts_of,
 )
-from solitaire_gym.envs.runtime.states import load_states, saved_states
+from solitaire_gym.envs.runtime.states import checked_states, load_states, saved_states
 from solitaire_gym.envs.runtime.threads import MAX_THREADS, share_out
 
 MAX_ENVS = 1_000_000
-MAX_HISTORY = 2**28
-"""Positions that `mask_repeats` may have to remember over a whole batch: 2 GB."""
+_FEWEST_STEPS_OF_ROOM, _ENTRIES_OF_ROOM = 32, 2048
+"""Repeat histories take the memory that they need, and are laid out anew after so many steps."""
 
 Seed: TypeAlias = int | Sequence[int | None] | None
 """One seed for the whole batch, or one for each game."""
@@ -59,13 +61,10 @@ class Batch:
         self.size = size = whole_number("num_envs", size, 1, MAX_ENVS)
         self.threads = min(whole_number("threads", threads, 1, MAX_THREADS), size)
         self.action_count = action_count(options.variant)
-        remembered = options.max_steps + 1 if options.mask_repeats else 0
-        if size * remembered > MAX_HISTORY:
-            raise InputError(
-                f"with mask_repeats, num_envs * max_steps must be below {MAX_HISTORY:,}"
-            )
-        self.histories = np.zeros((size, remembered), np.uint64) if remembered else None
         self.episodes = np.zeros(size, EPISODE)
+        self._room = self._steps_left = max(_FEWEST_STEPS_OF_ROOM, _ENTRIES_OF_ROOM // size)
+        self.histories: Array | None = None
+        self._empty_histories(np.zeros(size, int))
         self.episodes["table"] = blank_tables(options.variant)
         self.episodes["reward"] = REWARDS.index(options.reward)
         for name in ("reveal", "max_steps"):
@@ -166,32 +165,42 @@ class Batch:
     def step(self, actions: Any, autoreset: bool) -> Frame:
         """Step every game. With `autoreset`, one that has ended starts anew instead."""
         actions, frame = self._checked(actions), self._new_frame()
+        self._count_step()
         if self.threads == 1:
             step_games(actions, self._pool, autoreset, self.episodes, self.histories, *frame)
             return frame
 
         def step_part(part: slice) -> None:
-            histories = None if self.histories is None else self.histories[part]
-            outputs = (array[part] for array in frame)
-            step_games(
-                actions[part], self._pool, autoreset, self.episodes[part], histories, *outputs
-            )
+            episodes, outputs = self.episodes[part], (array[part] for array in frame)
+            step_games(actions[part], self._pool, autoreset, episodes, self.histories, *outputs)
 
         share_out(step_part, self.size, self.threads)
         return frame
 
+    def step_one(
+        self, action: int, observation: Array, mask: Array
+    ) -> tuple[float, bool, int, int]:
+        """Step the only game by an action of the space, as `step_game` does."""
+        self._count_step()
+        return step_game(action, self.episodes, self.histories, observation, mask)
+
     def keep(self, games: Array) -> None:
         """Drop all the other games."""
         self.size, self.episodes = len(games), self.episodes[games]
-        self.histories = None if self.histories is None else self.histories[games]
 
-    def get_states(self) -> Array:
+    def get_states(self, games: Any = slice(None)) -> Array:
         self.require_started()
-        return saved_states(self.episodes, self.histories)
+        return saved_states(self.episodes[games], self.histories)
 
-    def set_states(self, states: Any) -> Frame:
+    def set_states(self, given: Any) -> Frame:
         """Go on from these states. If one is refused, no game changes."""
-        load_states(states, self.episodes, self.histories, self._pools)
+        states = checked_states(given, self._pools)
+        if len(states) != self.size:
+            raise InputError(f"give {self.size:,} states, one for each game, not {len(states):,}")
+        if (is_late := states["steps"] > self.options.max_steps).any():
+            raise InputError(f"state {is_late.argmax():,} is past this env's max_steps")
+        self._empty_histories(states["remembered"])
+        load_states(states, self.episodes, self.histories)
         self.started = True
         return self._shown()
 
@@ -209,11 +218,22 @@ class Batch:
         packed = int(self.episodes["last_move"][index])
         if not self.started or packed == NO_MOVE:
             return None
-        return to_move(packed, self.options.variant.family == SPIDER)
+        return to_move(packed, self.options.variant.family.moves_runs)
 
     def require_started(self) -> None:
         if not self.started:
             raise InputError("call reset() before using the env")
+
+    def _empty_histories(self, lengths: Array) -> None:
+        if self.options.mask_repeats:
+            self.histories = make_room(self.episodes, lengths, self._room)
+            self._steps_left = self._room
+
+    def _count_step(self) -> None:
+        if not self._steps_left and self.histories is not None:
+            self.histories = with_room(self.episodes, self.histories, self._room)
+            self._steps_left = self._room
+        self._steps_left -= 1
 
     def _shown(self) -> Frame:
         self.require_started()

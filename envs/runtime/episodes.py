@@ -2,21 +2,16 @@
 
 import numpy as np
 
-from solitaire_gym.envs.actions import (
-    NO_ACTION,
-    action_of,
-    move_of,
-)
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import FACE_DOWN
 from solitaire_gym.envs.engine.deals import deal, random_deal_number
-from solitaire_gym.envs.engine.hashing import GOLDEN, mix, pile_share
-from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
+from solitaire_gym.envs.engine.hashing import GOLDEN, mix
+from solitaire_gym.envs.engine.masks import WORDS, allows
+from solitaire_gym.envs.engine.moves import DEAL, unpack
+from solitaire_gym.envs.engine.rewards import illegal_reward, play_for_reward
 from solitaire_gym.envs.engine.survey import SURVEY
 from solitaire_gym.envs.engine.table import (
-    CHUNK,
     HOME,
-    STOCK,
     TABLE,
     WASTE,
     Array,
@@ -26,11 +21,9 @@ from solitaire_gym.envs.engine.table import (
     height,
 )
 from solitaire_gym.envs.jit.compiled import by_item_type, compiled, inlined
-from solitaire_gym.envs.jit.intrinsics import scratch
-from solitaire_gym.envs.masks import WORDS, allows, bar, find_legal, write_mask
 from solitaire_gym.envs.observations.board import write_board
 from solitaire_gym.envs.observations.flat import write_flat
-from solitaire_gym.envs.rewards import illegal_reward, play_for_reward
+from solitaire_gym.envs.runtime.repeats import FILTER_WORDS, mask_repeats, remember
 
 ENDS = ("", "won", "stuck", "repeats", "no_progress", "step_limit")
 PLAYING, WON, STUCK, REPEATS, NO_PROGRESS, TRUNCATED = range(len(ENDS))
@@ -48,8 +41,8 @@ EPISODE = np.dtype(
         ("first_start", np.int32),  # Where the starts of the slot's variant begin, and how many.
         ("start_count", np.int32),
         ("steps", np.int32),
-        ("remembered", np.int32),  # How much of the slot's history is in use.
-        ("idle", np.int32),  # Steps since the last irreversible event.
+        ("remembered", np.int32),  # The moves in its repeat history.
+        ("idle", np.int32),  # Steps without progress.
         ("patience", np.int32),
         ("max_steps", np.int32),
         ("last_move", np.int16),
@@ -60,6 +53,11 @@ EPISODE = np.dtype(
         ("reported", np.bool_),  # Whether a step has told of the end.
         ("survey", SURVEY),
         ("allowed", np.int64, WORDS),
+        # These count only while some move is remembered.
+        ("history", np.int64),  # Where it begins among the batch's histories.
+        ("hash", np.int64),
+        ("filter", np.int64, FILTER_WORDS),
+        ("origin", TABLE),  # The position at which it starts.
     ],
     align=True,
 )
@@ -91,7 +89,7 @@ def reset_games(
     for game in chosen:
         episode = episodes[game]
         _begin(episode, starts, game if in_order else -1)
-        _look(episode, histories, game, observations[game], masks[game])
+        _look(episode, histories, observations[game], masks[game])
         _report(episode, 0.0, False, outcomes[game])
 
 
@@ -104,7 +102,7 @@ def show_games(
         episode = episodes[game]
         episode.end = PLAYING
         rules.survey(episode.table, episode.survey)
-        _look(episode, histories, game, observations[game], masks[game])
+        _look(episode, histories, observations[game], masks[game])
         _report(episode, 0.0, False, outcomes[game])
         episode.reported &= episode.end != PLAYING
 
@@ -130,11 +128,11 @@ def step_games(
             if restarts:
                 _begin(episode, starts, -1)
             else:
-                outcome.reward, outcome.illegal = _act(episode, actions[game])
+                outcome.reward, outcome.illegal = _act(episode, actions[game], histories)
         for game in games:
             episode, outcome = episodes[game], outcomes[game]
             restarted = outcome.end
-            _look(episode, histories, game, observations[game], masks[game])
+            _look(episode, histories, observations[game], masks[game])
             _report(episode, outcome.reward, outcome.illegal, outcome)
             outcome.end = PLAYING if restarted else episode.end
             episode.reported = outcome.end != PLAYING
@@ -146,8 +144,8 @@ def step_game(
 ) -> tuple[float, bool, int, int]:
     """Step the only game. Returns the reward, whether the action was illegal, end and score."""
     episode = episodes[0]
-    reward, illegal = _act(episode, action)
-    _look(episode, histories, 0, observation, mask)
+    reward, illegal = _act(episode, action, histories)
+    _look(episode, histories, observation, mask)
     return reward, illegal, episode.end, rules.score(episode.table)
 
 
@@ -175,7 +173,7 @@ def _begin(episode: Record, starts: Array, index: int) -> None:
 
 
 @inlined
-def _act(episode: Record, action: int) -> tuple[float, bool]:
+def _act(episode: Record, action: int, histories: Array | None) -> tuple[float, bool]:
     """Returns the reward, and whether the action was illegal. After the end nothing moves."""
     if episode.end != PLAYING:
         return 0.0, True
@@ -184,39 +182,35 @@ def _act(episode: Record, action: int) -> tuple[float, bool]:
     if not allows(episode.allowed, action):
         return illegal_reward(episode.reward), True
     table = episode.table
-    move, home = move_of(table, action), height(table, HOME)
+    move, home = rules.move_of(table, episode.survey, action), height(table, HOME)
     episode.last_move = move
-    irreversible = _is_irreversible(table, move)
+    episode.idle *= not _shows_progress(table, move)
+    if histories is not None:
+        remember(episode, action, move, histories)
     reward = play_for_reward(table, move, episode.reward)
     rules.survey_after(table, move, episode.survey)
-    if irreversible or height(table, HOME) != home:
+    if height(table, HOME) != home:
         episode.idle = episode.remembered = 0
     return reward, False
 
 
 @inlined
-def _is_irreversible(table: Table, move: int) -> bool:
+def _shows_progress(table: Table, move: int) -> bool:
     source, _, count = unpack(move)
     return bool((move == DEAL) | (source == WASTE) | (card_at(table, source, count) >= FACE_DOWN))
 
 
 @inlined
-def _look(
-    episode: Record,
-    histories: Array | None,
-    game: int,
-    observation: Array,
-    mask: Array,
-) -> None:
+def _look(episode: Record, histories: Array | None, observation: Array, mask: Array) -> None:
     """Work out the mask and the end, and write the observation.
 
     Without `histories` no repeat is masked, and Numba need not even compile that part.
     """
     table, found = episode.table, episode.survey
     rules.find_targets(table, found)
-    find_legal(table, found, episode.allowed)
-    all_repeat = False if histories is None else _mask_repeats(episode, histories[game]) == 0
-    write_mask(table, episode.allowed, mask)
+    rules.find_legal(table, found, episode.allowed)
+    all_repeat = False if histories is None else mask_repeats(episode, histories)
+    rules.write_mask(table, episode.allowed, mask)
     _write_observation(table, episode.reveal, found, observation)
 
     if rules.is_won(table):
@@ -237,39 +231,6 @@ def _write_board(table: Table, reveal: bool, _: Record, board: Array) -> None:
 
 
 _write_observation = by_item_type(int8=_write_board, float32=write_flat)
-
-
-@compiled
-def _mask_repeats(episode: Record, history: Array) -> int:
-    """Remember this position, mask the moves that lead to a remembered one, count the rest."""
-    table, trial, shares = episode.table, scratch(1, TABLE), scratch(CHUNK, np.uint64)
-    here = np.uint64(height(table, STOCK))  # The table's fingerprint, pile by pile.
-    for pile in range(WASTE + 1):
-        shares[pile] = pile_share(table, pile, True, 0)
-        here += shares[pile]
-    if episode.remembered == 0 or history[episode.remembered - 1] != here:
-        history[episode.remembered] = here
-        episode.remembered += 1
-    moves, allowed = scratch(MAX_MOVES, np.int16), 0
-    for index in range(rules.legal_moves(table, moves)):
-        move = moves[index]
-        action = action_of(table, move)
-        if action == NO_ACTION:
-            continue
-        repeats = False
-        if episode.remembered > 1 and not _is_irreversible(table, move):
-            trial[0] = table
-            rules.play(trial[0], move)
-            source, target, _ = unpack(move)
-            there = here - shares[source] + pile_share(trial[0], source, True, 0)
-            if target != HOME:
-                there += pile_share(trial[0], target, True, 0) - shares[target]
-            for past in range(episode.remembered):
-                repeats |= history[past] == there
-        if repeats:
-            bar(episode.allowed, action)
-        allowed += not repeats
-    return allowed
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import wraps
 from typing import Any, ParamSpec
 
@@ -10,11 +10,11 @@ import numpy as np
 from gymnasium import spaces
 
 from solitaire_gym.common.errors import InputError, quote, truth, unknown, whole_number
-from solitaire_gym.envs.actions import action_count
+from solitaire_gym.envs.engine.rewards import REWARDS
+from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.observations.board import BOARD_HIGH, BOARD_SIZE
 from solitaire_gym.envs.observations.flat import FLAT_HIGH, FLAT_SIZE
-from solitaire_gym.envs.rewards import REWARDS
 
 STEP_LIMIT = 1000
 MAX_STEP_LIMIT = 10**9
@@ -28,8 +28,9 @@ class UnknownKeywordError(InputError, TypeError):
 
 
 def suggests_keywords(init: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """Make a misspelt keyword an InputError that names the nearest."""
-    _, *known = inspect.signature(init).parameters
+    """For an `__init__` that ends in `**options`: a misspelt keyword is told the nearest."""
+    _, *own, _ = inspect.signature(init).parameters
+    known = own + [field.name for field in fields(EnvOptions)]
 
     @wraps(init)
     def checked(*args: Arguments.args, **keywords: Arguments.kwargs) -> None:
@@ -44,12 +45,23 @@ def suggests_keywords(init: Callable[Arguments, None]) -> Callable[Arguments, No
 
 @dataclass(frozen=True)
 class EnvOptions:
-    """The arguments that `SolitaireEnv` describes, as Python's own types."""
+    """The keywords that every env takes, single or batched.
+
+    Attributes:
+        observation: `"flat"` or `"board"`.
+        reward: `"shaped"`, `"sparse"` or `"score"`.
+        mask_repeats: Also mask the moves that lead back to a position already seen.
+        reveal: Show the hidden cards in the observation.
+        on_illegal: `"ignore"` lets a masked action use up a step, and `"raise"` refuses it.
+        max_steps: The steps after which an episode is truncated.
+        patience: The steps without progress after which a game is lost, or None for no limit.
+        deals: The set of deals that resets draw from, or None for random deals.
+    """
 
     variant: Variant
     observation: str = "flat"
     reward: str = "shaped"
-    mask_repeats: bool = False
+    mask_repeats: bool = True
     reveal: bool = False
     on_illegal: str = "ignore"
     max_steps: int = STEP_LIMIT

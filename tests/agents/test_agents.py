@@ -14,7 +14,7 @@ from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.ppo.networks import load_policy, load_tensors
 from solitaire_gym.agents.weights import SHIPPED
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.observations.board import visible_tables
+from solitaire_gym.envs.observations.reading import visible_tables
 from solitaire_gym.training.self_play.version1 import ValueNetwork
 from tests.agents.helpers import board_env
 

@@ -15,7 +15,7 @@ from stable_baselines3.common.env_checker import check_env as check_for_sb3
 from solitaire_gym import Game, IllegalMoveError, InputError, MaskInObservation
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.game import tables_of
-from solitaire_gym.envs.observations.board import visible_tables
+from solitaire_gym.envs.observations.reading import visible_tables
 from tests.helpers import IDS, after_random_moves, almost_won, endgame, reshuffled, run_of, spider
 
 every_id = pytest.mark.parametrize("env_id", IDS)

@@ -17,7 +17,7 @@ from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.runtime.batch import Batch, Frame, Seed, checked_seed
 from solitaire_gym.envs.runtime.episodes import ENDS, TRUNCATED
 from solitaire_gym.envs.runtime.infos import game_info
-from solitaire_gym.envs.runtime.options import STEP_LIMIT, EnvOptions, suggests_keywords
+from solitaire_gym.envs.runtime.options import EnvOptions, suggests_keywords
 from solitaire_gym.envs.runtime.starts import ResetOptions
 from solitaire_gym.envs.translation import actions_for
 
@@ -33,14 +33,7 @@ class SolitaireVecEnv(VecEnv):
         num_envs: How many games.
         threads: How many threads share each step. The results do not depend on it.
         render_mode: `"ansi"`, `"rgb_array"`, `"human"` or None.
-        observation: `"flat"` or `"board"`.
-        reward: `"shaped"`, `"sparse"` or `"score"`.
-        mask_repeats: Also mask the moves that lead back to a position already seen.
-        reveal: Show the hidden cards in the observation.
-        on_illegal: `"ignore"` lets a masked action use up a step, and `"raise"` refuses it.
-        max_steps: The steps after which an episode is truncated.
-        patience: The steps without progress after which a game is lost, or None for no limit.
-        deals: The set of deals that resets draw from, or None for random deals.
+        **options: The keywords that all envs share, which `EnvOptions` lists.
 
     Raises:
         InputError: An argument is unknown or has a wrong value.
@@ -56,34 +49,17 @@ class SolitaireVecEnv(VecEnv):
         threads: int = 1,
         *,
         render_mode: str | None = None,
-        observation: str = "flat",
-        reward: str = "shaped",
-        mask_repeats: bool = False,
-        reveal: bool = False,
-        on_illegal: str = "ignore",
-        max_steps: int = STEP_LIMIT,
-        patience: int | None = None,
-        deals: Any = None,
+        **options: Any,
     ) -> None:
-        options = EnvOptions(
-            find_variant(variant),
-            observation=observation,
-            reward=reward,
-            mask_repeats=mask_repeats,
-            reveal=reveal,
-            on_illegal=on_illegal,
-            max_steps=max_steps,
-            patience=patience,
-            deals=deals,
-        )
-        self._batch = Batch(options, num_envs, threads)
+        chosen = EnvOptions(find_variant(variant), **options)
+        self._batch = Batch(chosen, num_envs, threads)
         self.num_envs, self.render_mode = self._batch.size, render_mode
         self._renderers = [Renderer(render_mode) for _ in range(self.num_envs * bool(render_mode))]
         self._returns, self._began = np.zeros(self.num_envs), time.monotonic()
         self._actions: Array | None = None
         self._next_seed: Seed = None
         self._next_options: Sequence[ResetOptions] | None = None
-        super().__init__(self.num_envs, options.observation_space(), options.action_space())
+        super().__init__(self.num_envs, chosen.observation_space(), chosen.action_space())
         self.metadata |= {"render_fps": FRAMES_PER_SECOND}  # type: ignore[dict-item]
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:

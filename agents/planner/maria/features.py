@@ -10,8 +10,8 @@ from solitaire_gym.agents.planner.network import STAGES, Tables
 from solitaire_gym.agents.planner.places import gather_places, place
 from solitaire_gym.agents.planner.records import CARDS, EMPTY, PLACE_BYTES, RANKS, RUNNERS_UP
 from solitaire_gym.envs.engine.cards import DECK_SIZE, KING, rank_of, suit_of
-from solitaire_gym.envs.engine.maria import build_class, fits_on, wanted_at_home
 from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Array, Record, Table, height
+from solitaire_gym.envs.games.maria.rules import build_class, fits_on, wanted_at_home
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 from solitaire_gym.envs.jit.vectors import ABSENT, load, row_of, store

@@ -7,8 +7,8 @@ from solitaire_gym.agents.planner.carries import add_carries
 from solitaire_gym.agents.planner.guidance import Guidance
 from solitaire_gym.agents.planner.records import CARDS
 from solitaire_gym.agents.search.compound import single
-from solitaire_gym.envs.engine.maria import wanted_at_home
 from solitaire_gym.envs.engine.table import HOME, WASTE, Array, Record
+from solitaire_gym.envs.games.maria.rules import wanted_at_home
 from solitaire_gym.envs.jit.compiled import compiled
 from solitaire_gym.envs.jit.intrinsics import scratch
 

@@ -10,8 +10,8 @@ from solitaire_gym.agents.planner.network import Tables
 from solitaire_gym.agents.planner.places import gather_places, place
 from solitaire_gym.agents.planner.records import BLANK, CARDS, EMPTY, PLACE_BYTES, RANKS, RUNNERS_UP
 from solitaire_gym.envs.engine.cards import EVERY_SUIT, FACE_DOWN, KING, rank_of
-from solitaire_gym.envs.engine.spider import COLUMNS, FULL_RUN
 from solitaire_gym.envs.engine.table import HOME, Array, Record, Table, height
+from solitaire_gym.envs.games.spider.rules import COLUMNS, FULL_RUN
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 from solitaire_gym.envs.jit.vectors import ABSENT, load, row_of, store

@@ -7,8 +7,8 @@ from solitaire_gym.agents.planner.guidance import Guidance
 from solitaire_gym.agents.planner.records import CARDS, EMPTY
 from solitaire_gym.agents.search.compound import compound, single
 from solitaire_gym.envs.engine.cards import ACE, KING, rank_of
-from solitaire_gym.envs.engine.spider import COLUMNS
 from solitaire_gym.envs.engine.table import Array, Record
+from solitaire_gym.envs.games.spider.rules import COLUMNS
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 

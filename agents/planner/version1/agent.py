@@ -17,12 +17,12 @@ from solitaire_gym.agents.protocol import refuse_batch
 from solitaire_gym.agents.search.shortening import shorten
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import whole_number
-from solitaire_gym.envs.actions import action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.moves import DEAL
+from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS
-from solitaire_gym.envs.observations.board import visible_tables
+from solitaire_gym.envs.observations.reading import visible_tables
 
 DEFAULT_NODES = {variant.name: 20_000 for variant in VARIANTS}
 DEFAULT_NODES |= {"spider1": 8000, "spider2": 5000, "spider4": 10_000}

@@ -26,15 +26,15 @@ from solitaire_gym.agents.planner.tree import (
 from solitaire_gym.agents.planner.valuing import values_and_units
 from solitaire_gym.agents.ppo.cards.mobility import MOBILITY_SIZE, write_mobility
 from solitaire_gym.agents.search.compound import single
-from solitaire_gym.envs.actions import MAX_ACTIONS, action_of
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
+from solitaire_gym.envs.engine.rules import MAX_ACTIONS, action_of
 from solitaire_gym.envs.engine.table import CHUNK, WASTE, Array, Record
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import lowest_bit, scratch
 from solitaire_gym.envs.jit.vectors import differences, load, store
-from solitaire_gym.envs.observations.board import visible_tables
+from solitaire_gym.envs.observations.reading import visible_tables
 
 # A view holds the network's last hidden layer, the mobility, and then these.
 VALUE, _DEAL_VALUE, _LINKS, _EMPTY, _STAGE, _TURNS, _TURN_GAIN, _GOES_HOME, VIEW_SIZE = range(

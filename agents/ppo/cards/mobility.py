@@ -8,9 +8,9 @@ import numpy as np
 from solitaire_gym.agents.planner import family
 from solitaire_gym.agents.search.compound import parts_of, steps_of
 from solitaire_gym.envs.engine.cards import FACE_DOWN, NO_CARD
-from solitaire_gym.envs.engine.maria import wanted_at_home
+from solitaire_gym.envs.engine.families import HAS_WASTE, MOVES_RUNS
 from solitaire_gym.envs.engine.table import HOME, WASTE, Array, Record
-from solitaire_gym.envs.engine.variants import SPIDER
+from solitaire_gym.envs.games.maria.rules import wanted_at_home
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 
 # In Spider the first three join a suit: with part of a sequence, by a swap, or with all of one. In
@@ -30,8 +30,13 @@ def write_mobility(context: Record, piles: Array, node: Record, moves: Array, ou
     """`moves` is room to work in."""
     for index in range(MOBILITY_SIZE):
         out[index] = 0
-    is_spider = context.table.family == SPIDER
-    wanted, accepted, heads, last = 0 if is_spider else wanted_at_home(node), 0, 0, -1
+    moves_runs = MOVES_RUNS[context.table.family]
+    wanted, accepted, heads, last = (
+        wanted_at_home(node) if HAS_WASTE[context.table.family] else 0,
+        0,
+        0,
+        -1,
+    )
     for index in range(WASTE + 1):
         pile = piles[node.piles[index]]
         if pile.units:
@@ -39,7 +44,7 @@ def write_mobility(context: Record, piles: Array, node: Record, moves: Array, ou
             heads |= 1 << pile.cards[pile.height - pile.unit_ends[pile.units - 1]]
     for index in range(family.list_moves(context, piles, node, moves)):
         source, _, count, _ = parts_of(moves[index])
-        kind = _kind(piles, node, moves[index], is_spider, wanted, accepted, heads)
+        kind = _kind(piles, node, moves[index], moves_runs, wanted, accepted, heads)
         ease = np.float32(1) / np.float32(1 + steps_of(moves[index]))
         out[kind] = max(out[kind], np.float32(2) * ease)
         cards = source | count << 4 | kind << 8  # The same cards to another pile count once.
@@ -49,7 +54,7 @@ def write_mobility(context: Record, piles: Array, node: Record, moves: Array, ou
 
 @inlined
 def _kind(
-    piles: Array, node: Record, move: int, is_spider: bool, wanted: int, accepted: int, heads: int
+    piles: Array, node: Record, move: int, moves_runs: bool, wanted: int, accepted: int, heads: int
 ) -> int:
     source, target, count, back = parts_of(move)
     if target == HOME:
@@ -62,7 +67,7 @@ def _kind(
         return _SWAPS
     if source == WASTE:
         return _LEAVES_WASTE + to_empty
-    if is_spider and not to_empty and other.cards[other.height - 1] == head + 1:
+    if moves_runs and not to_empty and other.cards[other.height - 1] == head + 1:
         return _JOINS_ALL if is_whole else _JOINS_PART
     if beneath == NO_CARD:
         return _EMPTIES
@@ -71,7 +76,7 @@ def _kind(
     if not is_whole:
         return _SHIFTS + to_empty
     children = heads >> beneath - 1
-    if not is_spider:
+    if not moves_runs:
         children = heads >> (beneath ^ _OTHER_COLOUR[0]) - 1
         children |= heads >> (beneath ^ _OTHER_COLOUR[1]) - 1
         children = heads >> beneath - 1 if node.in_suit else children

@@ -9,11 +9,11 @@ from solitaire_gym.agents.search.pruning import worthwhile_moves
 from solitaire_gym.agents.search.transpositions import add_if_new, new_seen_set, rehash
 from solitaire_gym.agents.solver.limits import Budget
 from solitaire_gym.agents.solver.maria.relaxation import is_hopeless
-from solitaire_gym.envs.engine import maria as rules
 from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.rules import is_won
 from solitaire_gym.envs.engine.table import TABLE, WASTE, Array, Record
+from solitaire_gym.envs.games.maria import rules
 from solitaire_gym.envs.jit.compiled import compiled
 
 _FRAME = np.dtype(

@@ -8,8 +8,8 @@ any number of cards. `docs/solver.md` has the argument.
 import numpy as np
 
 from solitaire_gym.envs.engine.cards import DECK_SIZE, face_of
-from solitaire_gym.envs.engine.maria import build_class, wanted_at_home
 from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Table, empty_piles, top_card
+from solitaire_gym.envs.games.maria.rules import build_class, wanted_at_home
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import scratch
 

@@ -12,10 +12,11 @@ from solitaire_gym.agents.planner.network import BIAS_ROW, ROW_UNIT, SHARED, net
 from solitaire_gym.agents.planner.search import CERTAIN, MAX_LINE, play_to, search
 from solitaire_gym.agents.planner.tree import NO_NODE, new_tree
 from solitaire_gym.agents.planner.valuing import MAX_FEATURES, values_of, write_features
-from solitaire_gym.envs.actions import NO_ACTION, action_of
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import FACE_DOWN
+from solitaire_gym.envs.engine.masks import NO_ACTION
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES
+from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import WASTE
 from solitaire_gym.envs.engine.variants import SPIDER, find_variant
 from solitaire_gym.envs.game import tables_of

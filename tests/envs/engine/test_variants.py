@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from solitaire_gym import Game
+from solitaire_gym.envs.engine.families import for_each_family
 from solitaire_gym.envs.engine.variants import MARIA, SPIDER, VARIANTS, Variant, find_variant
 
 
@@ -17,9 +18,9 @@ def test_a_deal_is_what_its_row_says(variant):
         assert find_variant(name) is variant
 
 
-def test_the_stock_sizes():
-    names = ("spider1", "spider4", "maria", "streets", "forty-thieves")
-    assert [find_variant(name).stock_size for name in names] == [50, 50, 68, 64, 64]
+def test_a_choice_that_leaves_out_a_family_is_refused():
+    with pytest.raises(TypeError, match="a choice for each of"):
+        for_each_family(spider=1)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import pytest
 
 from solitaire_gym import InputError
 from solitaire_gym.envs.engine.variants import VARIANTS
-from solitaire_gym.envs.observations.board import RUNS, visible_tables
+from solitaire_gym.envs.observations.board import RUNS
+from solitaire_gym.envs.observations.reading import visible_tables
 
 every_variant = pytest.mark.parametrize("variant", VARIANTS, ids=lambda variant: variant.name)
 

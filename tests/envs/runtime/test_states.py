@@ -32,7 +32,7 @@ def play(envs, steps, seed=0):
 
 @pytest.mark.parametrize("env_id", IDS[1::2])
 @pytest.mark.parametrize("saved_after", [0, 17, 30])
-@pytest.mark.parametrize("options", [{}, {"mask_repeats": True, "patience": 9, "reward": "score"}])
+@pytest.mark.parametrize("options", [{"mask_repeats": False}, {"patience": 9, "reward": "score"}])
 def test_a_restored_batch_goes_on_exactly_as_the_saved_one(env_id, saved_after, options):
     envs, other = (make(env_id, max_steps=30, **options) for _ in range(2))
     play(envs, saved_after)
@@ -45,11 +45,11 @@ def test_a_restored_batch_goes_on_exactly_as_the_saved_one(env_id, saved_after, 
 
 
 def test_states_pass_between_single_and_batched_envs_and_through_files():
-    env = gym.make("Spider2Suit-v0", mask_repeats=True)
+    env = gym.make("Spider2Suit-v0")
     _, info = env.reset(seed=1)
     for _ in range(9):
         seen, *_, info = env.step(info["action_mask"].argmax())
-    state, envs = env.unwrapped.get_state(), make(mask_repeats=True, observation="board")
+    state, envs = env.unwrapped.get_state(), make(observation="board")
     np.save(file := io.BytesIO(), np.concatenate([state] * GAMES))
     stored = np.load(io.BytesIO(file.getvalue()))
     for states in (
@@ -69,7 +69,7 @@ def test_states_pass_between_single_and_batched_envs_and_through_files():
 
 
 def test_the_env_keeps_its_own_arguments():
-    masking, plain = make(mask_repeats=True, max_steps=50), make()
+    masking, plain = make(max_steps=50), make(mask_repeats=False)
     play(masking, 40)
     _, info = plain.set_state(masking.get_state())
     assert np.array_equal(info["action_mask"], [plain.game(n).action_mask() for n in range(GAMES)])
@@ -77,16 +77,18 @@ def test_the_env_keeps_its_own_arguments():
         masking.set_state(plain.get_state())[1]["action_mask"], info["action_mask"]
     )
     with pytest.raises(InputError, match="max_steps"):
-        make(mask_repeats=True, max_steps=5).set_state(plain.get_state())
+        make(max_steps=5).set_state(plain.get_state())
 
 
 @pytest.mark.parametrize("mask_repeats", [False, True])
 def test_damage_to_any_byte_is_refused_and_changes_nothing(mask_repeats):
     envs = make(mask_repeats=mask_repeats)
+    while mask_repeats and not envs.get_state()["remembered"][-1]:
+        play(envs, 1)
     states = envs.get_state()
     play(envs, 3)
     before = envs.get_state()
-    for place in range(200 + 8 * mask_repeats):
+    for place in range(200 + states["remembered"][-1]):
         damaged = states.copy()
         damaged[-1:].view(np.uint8)[place] ^= 1 << place % 8
         with pytest.raises(InputError, match="state 3 is damaged"):
@@ -120,10 +122,48 @@ def test_samples_look_like_their_views_and_ignore_hidden_cards(variant):
     views += [[game.observe(kind, reveal=True) for game in twins] for kind in ("board", "flat")]
     first, *others = (sample_states(variant.name, each, seed=3) for each in views)
     assert all(other.tobytes() == first.tobytes() for other in others)
-    envs = make(variant.env_id, observation="board", mask_repeats=True)
+    envs = make(variant.env_id, observation="board")
     assert np.array_equal(envs.set_state(first)[0], views[0])
     for index, game in enumerate(games):
         assert Game.from_dict(envs.game(index).to_dict()) == envs.game(index) != game
+
+
+@pytest.mark.parametrize("variant", VARIANTS[:4], ids=NAMES[:4])
+@pytest.mark.parametrize("observation", ["flat", "board"])
+def test_samples_that_know_the_past_have_the_envs_masks(variant, observation):
+    env, twin = (gym.make(variant.env_id, observation=observation).unwrapped for _ in range(2))
+    chance, forgotten, ended = np.random.default_rng(0), 0, True
+    for step in range(400):
+        if ended:
+            (seen, info), past = env.reset(seed=step), []
+        mask = info["action_mask"]
+        of_state = sample_states(variant.name, env.get_state(), step)
+        for sample in (of_state, sample_states(variant.name, seen, step, past=past)):
+            shown, told = twin.set_state(sample)
+            assert np.array_equal(shown, seen) and np.array_equal(told["action_mask"], mask)
+        forgotten += (twin.game.action_mask() != mask).any()
+        past.append(seen)
+        # Now and then a masked action, which changes nothing.
+        action = (mask * chance.random(len(mask))).argmax() if step % 17 else mask.argmin()
+        seen, _, terminated, truncated, info = env.step(action)
+        ended = terminated or truncated
+    assert forgotten > 10
+
+
+def test_a_sample_of_a_state_does_not_depend_on_its_hidden_cards():
+    start = Game.deal("spider4", 0).to_dict()
+    samples = []
+    for position in (start, reshuffled(start, 1)):
+        env = gym.make("Spider4Suit-v0").unwrapped
+        env.reset(seed=len(samples), options={"position": position})
+        samples.append(sample_states("spider4", env.get_state(), seed=0).tobytes())
+    assert samples[0] == samples[1]
+
+
+def test_a_past_of_another_game_is_refused():
+    boards = [Game.deal("spider2", deal).observe("board") for deal in range(2)]
+    with pytest.raises(InputError, match="no move leads from observation 0"):
+        sample_states("spider2", boards[1], past=boards[:1])
 
 
 def test_rows_are_drawn_uniformly_and_each_by_itself():

@@ -9,7 +9,7 @@ from solitaire_gym.agents.ppo.agent import ppo_agent
 from solitaire_gym.agents.ppo.sb3_private import learn_one_rollout
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.observations.board import visible_tables
+from solitaire_gym.envs.observations.reading import visible_tables
 from solitaire_gym.envs.runtime.batch import Batch
 from solitaire_gym.envs.runtime.episodes import WON
 from solitaire_gym.envs.runtime.options import EnvOptions

@@ -32,6 +32,12 @@ def fits_on(card: int, target: int) -> bool:
 
 
 @inlined
+def fits_in(table: Table, card: int, target: int) -> bool:
+    """`fits_on`, in the form that all families share."""
+    return fits_on(card, target)
+
+
+@inlined
 def run_length(table: Table, column: int) -> int:
     """How many top cards are face up, of one suit and in descending order."""
     end = table.start[column + 1]
@@ -110,6 +116,7 @@ def _settle(table: Table, column: int) -> None:
 @compiled
 def play(table: Table, move: int) -> None:
     """Make a move that is known to be legal."""
+    table.moves += 1
     if move == DEAL:
         for column in range(COLUMNS):
             transfer(table, STOCK, column, 1)

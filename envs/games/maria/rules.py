@@ -42,6 +42,11 @@ def fits_on(table: Table, card: int, target: int) -> bool:
 
 
 @inlined
+def movable_cards(table: Table, pile: int) -> int:
+    return min(height(table, pile), 1)
+
+
+@inlined
 def wanted_at_home(table: Table) -> int:
     """The bit set of the cards that a foundation would take now."""
     wanted = 0
@@ -109,6 +114,7 @@ def stock_can_play(table: Table) -> bool:
 @compiled
 def play(table: Table, move: int) -> None:
     """Make a move that is known to be legal."""
+    table.moves += 1
     if move == DEAL:
         # The stock follows the waste in the row of cards, so only their border moves.
         turned = table.start[STOCK]

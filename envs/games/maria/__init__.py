@@ -1,0 +1,1 @@
+"""Maria, Streets and Forty Thieves."""
