@@ -1,11 +1,12 @@
 """Weights files: safetensors, with one JSON note that says what they are. Nothing is unpickled."""
 
+import hashlib
 import json
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,7 +15,6 @@ import safetensors
 import safetensors.numpy
 
 from solitaire_gym.common.errors import InputError, quote, unknown
-from solitaire_gym.common.overwriting import CHECKPOINT_FILE, WEIGHTS_FILE
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.writing import user_path, write_file
 from solitaire_gym.envs.engine.table import Array
@@ -24,6 +24,8 @@ FORMAT = 1
 """Covers the tensors, the note, and the meaning of every feature that the networks read."""
 NETWORK, BEST = "network/", "best/"
 """In a checkpoint, the prefixes of the latest weights and of the best."""
+CHECKPOINT_FILE, WEIGHTS_FILE = "checkpoint.safetensors", "weights.safetensors"
+TRAINED, VALIDATED = "trained", "validated"
 SHIPPED = Path(__file__).parent / "shipped"
 _NOTE = "solitaire-gym"
 
@@ -40,6 +42,20 @@ class Weights:
     figures: dict[str, Any]
     """What that run measured."""
     source: str = "the weights"
+    reads: dict[str, str] = field(default_factory=dict)
+    """The digests of the shipped networks that this one reads, by name. `save` fills it in."""
+    leaks: list[str] | None = None
+    """Whether they, or weights that they started from, were `TRAINED` or `VALIDATED` on test
+    deals. None if that was not recorded."""
+
+    @property
+    def digest(self) -> str:
+        """Tells networks apart. It depends on the tensors alone."""
+        running = hashlib.sha256()
+        for name, tensor in sorted(self.tensors.items()):
+            running.update(json.dumps([name, tensor.dtype.name, tensor.shape]).encode())
+            running.update(tensor.tobytes())
+        return running.hexdigest()[:32]
 
     @property
     def variant(self) -> Variant:
@@ -49,11 +65,17 @@ class Weights:
         """Write a weights file, in one step."""
         tensors = {name: np.asarray(tensor, order="C") for name, tensor in self.tensors.items()}
         note = {"format": FORMAT, "config": self.config, "figures": self.figures}
+        note |= {"reads": self.reads or self.networks_read(), "leaks": self.leaks}
+        note["checksum"] = self._checksum(note)
         write_file(path, safetensors.numpy.save(tensors, {_NOTE: json.dumps(note)}))
 
     @classmethod
     def load(cls, path: PathLike) -> "Weights":
-        """Read a weights file, or a run folder's best weights. Raises `InputError` if damaged."""
+        """Read a weights file, or a run folder's best weights.
+
+        Raises:
+            InputError: They are damaged, or a network that they read has changed.
+        """
         path = user_path(path)
         if os.path.isdir(path):  # noqa: PTH112 (pathlib raises for a name that is too long)
             if not (path / WEIGHTS_FILE).exists() and (path / CHECKPOINT_FILE).is_file():
@@ -83,22 +105,25 @@ class Weights:
             )
         if not all(isinstance(note.get(key), dict) for key in ("config", "figures")):
             raise InputError(f"{path} is damaged: its config or figures are missing")
+        weights = cls(tensors, note["config"], note["figures"], str(path))._with_note(note)
         # A user's own policy may hold a constant that is not finite, such as an attention mask.
         policy = note["config"].get("policy") if note["config"].get("algorithm") == "ppo" else None
         is_own = isinstance(policy, dict) and ":" in str(policy.get("name"))
         if not is_own and not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise InputError(f"{path} is damaged: it holds numbers that are not finite")
-        return cls(tensors, note["config"], note["figures"], str(path))
+        require_networks(weights.reads, weights.source)
+        return weights
 
     @classmethod
     def find(cls, source: PathLike) -> "Weights":
-        """A run folder, a weights file, or `shipped:NAME` for the run of a shipped config."""
+        """A run folder, a weights file, or `shipped:NAME`. A variant's name means its PPO run."""
         if not is_shipped_name(source):
             return cls.load(source)
         name = str(source).partition(":")[2].strip().lower()
-        if name not in _shipped_names():
-            raise unknown("shipped weights", name, _shipped_names())
-        return cls.load(SHIPPED / f"{name}.safetensors")
+        for stem in (name, f"ppo-{name}"):
+            if stem in _shipped_names():
+                return cls.load(SHIPPED / f"{stem}.safetensors")
+        raise unknown("shipped weights", name, _shipped_names())
 
     def require(self, variant: Variant) -> "Weights":
         """These weights. Raises `InputError` if they are a checkpoint or of another variant."""
@@ -128,16 +153,60 @@ class Weights:
             raise InputError(f"{self.source} is damaged: {name} is missing or has the wrong shape")
         return found.astype(np.float32)
 
+    def networks_read(self) -> dict[str, str]:
+        """The digests of the installed networks that a network like this one reads, by name."""
+        return {name: Weights.find(f"shipped:{name}").digest for name in self._names_read()}
+
+    def _names_read(self) -> list[str]:
+        # Known by a layer of its own, so that a user's subclass counts too.
+        is_card_scorer = any(name.endswith("move_bag.weight") for name in self.tensors)
+        return [f"self-play-{self.variant.name}"] if is_card_scorer else []
+
+    def _checksum(self, note: Mapping[str, Any]) -> str:
+        return hashlib.sha256(f"{self.digest}{json.dumps(note)}".encode()).hexdigest()
+
+    def _with_note(self, note: dict[str, Any]) -> "Weights":
+        # Not at the top, where each new migration would make the networks compile again.
+        from solitaire_gym.agents import migrations
+
+        if migrations.is_older_than_checksums(note):
+            return replace(self, reads=migrations.first_digests(self._names_read()))
+        if note.pop("checksum", None) != self._checksum(note):
+            raise InputError(f"{self.source} is damaged: its checksum does not match")
+        return replace(self, reads=note["reads"], leaks=note["leaks"])
+
     def _of_checkpoint(self) -> "Weights":
         if best := self.part(BEST):
-            return Weights(best, self.config, self.figures.get("best", {}), self.source)
+            return replace(self, tensors=best, figures=self.figures.get("best", {}))
         steps = self.figures.get("steps")
         warnings.warn(
             f"this run stopped before its first validation, so the weights are those of "
             f"{self.source}, after {quote(steps)} steps",
             stacklevel=1,
         )
-        return Weights(self.part(NETWORK), self.config, {"steps": steps}, self.source)
+        return replace(self, tensors=self.part(NETWORK), figures={"steps": steps})
+
+
+def require_networks(reads: Mapping[str, str], reader: str) -> None:
+    """Raise `InputError` unless shipped networks of these names have these digests."""
+    for name, digest in reads.items():
+        found = Weights.find(f"shipped:{name}").digest if name in _shipped_names() else "none"
+        if found != digest:
+            raise InputError(
+                f"{reader} was trained to read the network {name} with the digest {digest}, and "
+                f"this install has {found}; use the release of solitaire-gym that trained it"
+            )
+
+
+class RequiredNetworks:
+    """Rides in an exported model, which is pickled, and checks `reads` whenever that is loaded."""
+
+    def __init__(self, reads: dict[str, str]) -> None:
+        self.reads = reads
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.reads = state["reads"]
+        require_networks(self.reads, "this model")
 
 
 @contextmanager

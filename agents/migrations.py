@@ -1,0 +1,61 @@
+"""All that serves what earlier releases stored. Nothing here shapes what is written today."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from solitaire_gym.agents.weights import TRAINED, VALIDATED, Weights
+from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.writing import user_path
+from solitaire_gym.envs.formats.deal_identity import holds_test_deals
+from solitaire_gym.envs.formats.deal_sets import read_deals
+from solitaire_gym.envs.formats.deal_text import is_deal_text
+
+_FIRST_PLANNERS = {
+    "self-play-forty-thieves": "459f59ecfb46643d029d3c8a6cc61d0a",
+    "self-play-maria": "677b34aa3b28d0f81901a28090c2765d",
+    "self-play-spider1": "cc3da80c6e868bc8edcc7a913a8623a8",
+    "self-play-spider2": "d3e1dca78e4a19c2da33fa47f17f97c0",
+    "self-play-spider4": "b83a3097afad9494094d35d8726106e5",
+    "self-play-streets": "a18e747cedee27bb6f2be9907b10f19d",
+}
+"""The digests of the networks that card scorers read before they named them."""
+
+
+def is_older_than_checksums(note: Mapping[str, Any]) -> bool:
+    """Whether a weights file's note is of 0.1.0. One whose checksum was damaged has more keys."""
+    return set(note) == {"format", "config", "figures"}
+
+
+def first_digests(names: Iterable[str]) -> dict[str, str]:
+    """The digests that these shipped networks had in 0.1.0."""
+    return {name: _FIRST_PLANNERS[name] for name in names if name in _FIRST_PLANNERS}
+
+
+def leaks_of(weights: Weights) -> set[str]:
+    """`Weights.leaks`. For weights of 0.1.0, it is what the files that their configs name tell."""
+    leaks, met = set[str](), set[str]()
+    while weights.leaks is None and weights.digest not in met:
+        met.add(weights.digest)
+        config, validation = weights.config, weights.config.get("validation")
+        validated = validation.get("deals") if isinstance(validation, dict) else None
+        for use, deals in ((TRAINED, config.get("deals")), (VALIDATED, validated)):
+            with suppress(InputError, OSError):  # The file has moved or changed since.
+                is_there = isinstance(deals, str) and (
+                    is_deal_text(deals) or user_path(deals).is_file()
+                )
+                if is_there and holds_test_deals(read_deals(weights.variant, deals)):
+                    leaks.add(use)
+        with suppress(InputError):
+            weights = Weights.find(first) if (first := config.get("start_from")) else weights
+    return leaks.union(weights.leaks or ())
+
+
+def run_figures(figures: Mapping[str, Any]) -> dict[str, Any]:
+    """A checkpoint's figures. One of 0.1.0 does not say which its validation deals were."""
+    return {"validation_digest": None, **figures}
+
+
+def numbered_run(setting: int, seed: int) -> str:
+    """The folder of a run in a sweep of 0.1.0, whose plan names none."""
+    return f"setting-{setting}-seed-{seed}"
