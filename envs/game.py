@@ -1,7 +1,7 @@
 """`Game`: the safe Python face of the compiled rules."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,12 @@ from solitaire_gym.common.errors import (
     unknown,
     whole_number,
 )
-from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine import queries, rules
 from solitaire_gym.envs.engine.cards import NO_CARD, UNKNOWN
 from solitaire_gym.envs.engine.deals import DealId, dealt_table
 from solitaire_gym.envs.engine.masks import NO_ACTION
-from solitaire_gym.envs.engine.moves import MAX_MOVES, Move, parsed, to_move
+from solitaire_gym.envs.engine.moves import Move, parsed
 from solitaire_gym.envs.engine.positions import (
-    has_unknown_cards,
     removed_suits,
     require_all_cards,
     table_from_dict,
@@ -27,9 +26,9 @@ from solitaire_gym.envs.engine.positions import (
 )
 from solitaire_gym.envs.engine.refusals import why_illegal
 from solitaire_gym.envs.engine.rules import action_count, action_of
-from solitaire_gym.envs.engine.sampling import draw_unknown_cards, streams_from
-from solitaire_gym.envs.engine.survey import SURVEY
-from solitaire_gym.envs.engine.table import HOME, Array, Record, blank_tables
+from solitaire_gym.envs.engine.sampling import streams_from
+from solitaire_gym.envs.engine.table import TABLE, Array, blank_tables
+from solitaire_gym.envs.engine.turning import turned_cards, with_cards
 from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
 from solitaire_gym.envs.formats.layouts import table_from_text
 from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
@@ -46,12 +45,14 @@ class Game:
     """
 
     _start: Array | None = None
-    """The table before the first of the moves in `_played`."""
+    """The table before the first of the moves in `_played`, with every card known by now."""
     _played = b""
     """The packed moves made so far, as int16. Copies can share bytes."""
 
-    def __init__(self, _tables: Array) -> None:
-        self._tables = _tables
+    def __init__(self, _tables: Any = None, *_: object, **__: object) -> None:
+        if not isinstance(_tables, np.ndarray) or (_tables.dtype, _tables.shape) != (TABLE, (1,)):
+            raise InputError('start a game with Game.deal("spider4", 7) or a Game.from_ method')
+        self._tables: Array = _tables
 
     @classmethod
     def deal(cls, variant: str, deal: DealId) -> "Game":
@@ -156,7 +157,8 @@ class Game:
     @property
     def key(self) -> int:
         """A 64-bit number that is equal for equal games, in any process. Use it in large sets."""
-        return int.from_bytes(hashlib.blake2b(self._position(), digest_size=8).digest())
+        digest = hashlib.blake2b(queries.identity_of(self._tables), digest_size=8).digest()
+        return int.from_bytes(digest)
 
     @property
     def won(self) -> bool:
@@ -166,11 +168,7 @@ class Game:
     @property
     def stuck(self) -> bool:
         """Whether the game is lost because no card can move, now or after any deal."""
-        tables = self._tables
-        if has_unknown_cards(tables):  # Which cards are in the stock counts, and not their order.
-            tables = tables.copy()
-            draw_unknown_cards(tables[0], np.uint64(0))
-        return rules.is_stuck(tables[0], _survey(tables))
+        return queries.is_stuck(self._tables)
 
     @property
     def score(self) -> int:
@@ -206,7 +204,7 @@ class Game:
             write_board(self._tables[0], reveal, board := np.empty(BOARD_SIZE, np.int8))
             return board
         flat = np.empty(FLAT_SIZE, np.float32)
-        write_flat(self._tables[0], reveal, _survey(self._tables), flat)
+        write_flat(self._tables[0], reveal, queries.survey_of(self._tables), flat)
         return flat
 
     def action_mask(self) -> Array:
@@ -238,16 +236,18 @@ class Game:
             raise IllegalMoveError(f"action {action} is illegal here")
         return move
 
-    def play(self, move: Move | str) -> None:
+    def play(self, move: Move | str, turned: Sequence[str] | None = None) -> None:
         """Make a move.
 
         Args:
             move: A `Move`, or its text.
+            turned: The cards that came up, such as `["QH"]`: the dealt ones and then the uncovered
+                ones, each from pile 0. It is needed only if one of them is not known.
 
         Raises:
             IllegalMoveError: The rules do not allow the move, and the message names the rule.
-                The game is unchanged.
-            InputError: The text is not a move, or the move would turn up a card that is not known.
+            InputError: The text is not a move, or `turned` is needed, has too few or too many
+                cards, or has one that cannot have come up. After any error the game is unchanged.
         """
         move = parsed(move)
         packed = packed_moves(self).get(move)
@@ -255,25 +255,23 @@ class Game:
             legal = ", ".join(map(str, self.legal_moves())) or "none"
             rule = why_illegal(self._tables[0], move)
             raise IllegalMoveError(f"{move} is illegal here: {rule}; the legal moves are: {legal}")
-        after = self._tables.copy()
+        start, after = self._tables if self._start is None else self._start, self._tables.copy()
+        if turned is not None:
+            cards = turned_cards(after, packed, turned)
+            start, after = with_cards(start, cards), with_cards(after, cards)
         rules.play(after[0], packed)
-        if NO_CARD in _in_play(after):
+        if NO_CARD in queries.cards_in_play(after):
             raise InputError(
-                f"{move} turns up a card that is not known ({UNKNOWN}); "
-                "give the position as it is after that move"
+                f"{move} turns up a card that is not known ({UNKNOWN}); name what came up, as in "
+                "play(move, turned=['QH']), or give the position as it is after that move"
             )
-        if self._start is None:
-            self._start = self._tables
-        self._tables, self._played = after, self._played + np.int16(packed).tobytes()
-
-    def _position(self) -> bytes:
-        """The cards at home follow from the rest, unless some are not known."""
-        table = self._tables[0]
-        fields = (table[name].tobytes() for name in ("start", "foundations", "runs"))
-        return b"".join([self.variant.encode(), *fields, _in_play(self._tables)])
+        self._start, self._tables = start, after
+        self._played += np.int16(packed).tobytes()
 
     def __eq__(self, other: object) -> bool:
-        return self._position() == other._position() if isinstance(other, Game) else NotImplemented
+        if not isinstance(other, Game):
+            return NotImplemented
+        return queries.identity_of(self._tables) == queries.identity_of(other._tables)
 
     def __hash__(self) -> int:
         """Of the one thing that no move changes, so that a game in a dictionary stays findable."""
@@ -293,12 +291,8 @@ def tables_of(game: Game) -> Array:
 
 def history_of(game: Game) -> Array:
     """The table of every position since the game was dealt or built, the present one last."""
-    played = np.frombuffer(game._played, np.int16).tolist()
-    tables = (game._tables if game._start is None else game._start).repeat(len(played) + 1)
-    for number, move in enumerate(played, 1):
-        tables[number] = tables[number - 1]
-        rules.play(tables[number], move)
-    return tables
+    start = game._tables if game._start is None else game._start
+    return queries.tables_along(start, np.frombuffer(game._played, np.int16).tolist())
 
 
 def removed_runs(game: Game) -> list[str]:
@@ -308,14 +302,12 @@ def removed_runs(game: Game) -> list[str]:
 
 def unpacked_moves(game: Game, line: list[int]) -> tuple[Move, ...]:
     """The Moves that packed moves stand for in this game."""
-    counted = VARIANTS[game._tables["variant"][0]].family.moves_runs
-    return tuple(to_move(packed, counted) for packed in line)
+    return queries.unpacked(game._tables, line)
 
 
 def packed_moves(game: Game) -> dict[Move, int]:
     """Each legal move, with its packed form."""
-    legal = _legal(game._tables).tolist()
-    return dict(zip(unpacked_moves(game, legal), legal, strict=True))
+    return queries.moves_from(game._tables)
 
 
 def legal_actions(game: Game) -> dict[int, Move]:
@@ -324,17 +316,3 @@ def legal_actions(game: Game) -> dict[int, Move]:
     actions = {action_of(table, packed): move for move, packed in packed_moves(game).items()}
     actions.pop(NO_ACTION, None)
     return actions
-
-
-def _in_play(tables: Array) -> bytes:
-    return bytes(tables["cards"][0, : tables["start"][0, HOME]].tobytes())
-
-
-def _legal(tables: Array) -> Array:
-    moves = np.empty(MAX_MOVES, np.int16)
-    return moves[: rules.legal_moves(tables[0], moves)]
-
-
-def _survey(tables: Array) -> Record:
-    rules.survey(tables[0], found := np.zeros(1, SURVEY)[0])
-    return found

@@ -137,3 +137,12 @@ def as_seen(position):
     piles = zip(position["tableau"], position["face_down"], strict=True)
     tableau = [["??"] * hidden + pile[hidden:] for pile, hidden in piles]
     return position | {"tableau": tableau, "stock": ["??"] * len(position["stock"])}
+
+
+def came_up(game, move):
+    """The cards that a move would deal, and then those that it would uncover."""
+    (after := game.copy()).play(move)
+    was, now = game.to_dict(), after.to_dict()
+    piles = zip(was["tableau"], was["face_down"], now["face_down"], strict=True)
+    uncovered = [pile[left] for pile, hidden, left in piles if left < hidden]
+    return was["stock"][: len(was["stock"]) - len(now["stock"])] + uncovered

@@ -16,7 +16,7 @@ from tests.helpers import NAMES, after_random_moves, endgame, maria, reshuffled,
 @pytest.mark.parametrize("variant", VARIANTS, ids=NAMES)
 def test_a_game_shows_what_the_env_shows(variant, observation):
     reveal = variant.piles == 9 or variant.name == "spider2"
-    env = gym.make(variant.env_id, observation=observation, reveal=reveal)
+    env = gym.make(variant.env_id, observation=observation, reveal=reveal, mask_repeats=False)
     seen, info = env.reset(options={"deal": 3})
     game, chance = Game.deal(variant.name, 3), random.Random(0)
     for _ in range(40):
@@ -143,3 +143,12 @@ def test_no_refusal_depends_on_a_hidden_card(variant):
         with pytest.raises(IllegalMoveError) as second:
             twin.play(move)
         assert str(first.value) == str(second.value)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [Game, lambda: Game("spider4"), lambda: Game("spider4", 7), lambda: Game(variant="maria")],
+)
+def test_calling_the_class_says_how_to_start_a_game(call):
+    with pytest.raises(InputError, match=r"Game\.deal"):
+        call()
