@@ -1,12 +1,9 @@
 """Help for a person at play: hints, and finishing a game that can no longer be lost."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
-from solitaire_gym.agents import known_lines
+from solitaire_gym.agents import fair_lines, known_lines
 from solitaire_gym.agents.baselines.greedy import GreedyAgent
 from solitaire_gym.agents.heuristics.family import heuristics_of
 from solitaire_gym.agents.loading import shipped_weights
@@ -15,24 +12,17 @@ from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.agents.solver.limits import Limits, Verdict, proof_nodes
 from solitaire_gym.agents.solver.search import solve
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, RANKS
-from solitaire_gym.envs.engine.hashing import fingerprint
+from solitaire_gym.envs.engine.cards import RANKS
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.positions import require_all_cards
-from solitaire_gym.envs.engine.rules import action_count
-from solitaire_gym.envs.engine.table import Array, Table
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.game import Game, history_of, legal_actions, packed_moves, tables_of
-from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
+from solitaire_gym.envs.game import Game, history_of, legal_actions, tables_of
 
 _REASONS = {
     "winnable": "it starts a winning line, found by seeing all cards",
     "unwinnable": "the solver proved that the game cannot be won",
     "unknown": "the solver found no win within its limits",
 }
-_MOST_REPLAYED = 64
-"""The positions that a fair hint goes through again. Each may cost a search."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +61,8 @@ def hint(
     """Suggest a move: the first of a winning line if one is known, otherwise the greedy agent's.
 
     Once a hint has a winning line, later hints with the same limits keep to it, so following them
-    wins. The default limit counts nodes, and so does not depend on the machine's speed.
+    wins. Fair hints keep to their line too, even if each position is given afresh. The default
+    limit counts nodes, and so does not depend on the machine's speed.
 
     Args:
         game: The game so far. It is left unchanged.
@@ -87,8 +78,7 @@ def hint(
         InputError: If the game is over, a limit is out of range, or a fair hint is asked for when
             every move leads back to an earlier position.
     """
-    if not isinstance(game, Game):
-        raise InputError(f"hint needs a Game, not {quote(game)}")
+    _require_game(game, "hint")
     if game.won or game.stuck:
         raise InputError(f"the game is {'won' if game.won else 'stuck'}: there is no move to hint")
     limits = Limits(seconds, max_nodes)
@@ -97,13 +87,13 @@ def hint(
             warnings.warn("a fair hint does not use the solver's seconds or nodes", stacklevel=2)
         return _fair_hint(game)
     require_all_cards(tables_of(game), "a hint from the solver")
-    if line := known_lines.recall(game, limits):
+    if line := _known_win(game, limits):
         return Hint(line[0], "solver", "winnable", line)
     verdict, line = _search(game, limits)
     if line:
-        known_lines.remember(game, limits, line)
+        known_lines.remember(game, _solver_with(limits), line)
         return Hint(line[0], "solver", verdict, line)
-    return Hint(_ask_greedy(game, _new_actions(game) or legal_actions(game)), "greedy", verdict)
+    return Hint(_guess(game), "greedy", verdict)
 
 
 def auto_complete(game: Game) -> list[Move] | None:
@@ -117,7 +107,11 @@ def auto_complete(game: Game) -> list[Move] | None:
 
     Returns:
         The moves that win it, or None if it is not such a game.
+
+    Raises:
+        InputError: If `game` is not a `Game`.
     """
+    _require_game(game, "auto_complete")
     position = game.to_dict()
     if "waste" not in position or position["stock"]:
         return None
@@ -132,34 +126,43 @@ def auto_complete(game: Game) -> list[Move] | None:
     return moves
 
 
+def _require_game(game: object, function: str) -> None:
+    if not isinstance(game, Game):
+        raise InputError(f"{function} needs a Game, not {quote(game)}")
+
+
 def _fair_hint(game: Game) -> Hint:
-    allowed, variant = _new_actions(game), find_variant(game.variant)
-    if not allowed:
+    variant, planner = find_variant(game.variant), None
+    if AGENTS["planner"].plays(variant):
+        planner = PlannerAgent(shipped_weights("planner", variant))
+    source = "planner" if planner else "greedy"
+    move = fair_lines.next_move(game, planner or GreedyAgent(variant), source)
+    if move is None:
         raise InputError("every move leads back to an earlier position: there is no move to hint")
-    if not AGENTS["planner"].plays(variant):
-        return Hint(_ask_greedy(game, allowed), "greedy", fair=True)
-    planner = PlannerAgent(shipped_weights("planner", variant))
-    *earlier, board = _recent_boards(game)
-    for seen in earlier:
-        planner.act(seen, _mask(game, range(action_count(variant))))
-    move = allowed[planner.act(board, _mask(game, allowed))]
-    return Hint(move, "planner", fair=True, win_chance=planner.win_chance(board))
+    chance = planner.win_chance(game.observe("board")) if planner else None
+    return Hint(move, source, fair=True, win_chance=chance)
 
 
-def _recent_boards(game: Game) -> Array:
-    """The observations since a card was last turned or dealt.
+def _guess(game: Game) -> Move:
+    """The greedy agent's move. It goes back only if every move would."""
+    agent = GreedyAgent(find_variant(game.variant))
+    move = fair_lines.next_move(game, agent, "greedy")
+    return move or fair_lines.choice_of(agent, game, legal_actions(game))
 
-    A planner that is shown these takes up the plan of the earlier hints. If it began afresh in
-    the middle of a plan, it could undo what they had started.
-    """
-    history = history_of(game)
-    hidden = np.count_nonzero(history["cards"][:, :DECK_SIZE] >= FACE_DOWN, axis=1)
-    history = history[hidden == hidden[-1]]
-    history = history[(len(history) - 1) // _MOST_REPLAYED * _MOST_REPLAYED :]
-    boards = np.zeros((len(history), BOARD_SIZE), np.int8)
-    for table, board in zip(history, boards, strict=True):
-        write_board(table, False, board)
-    return boards
+
+def _solver_with(limits: Limits) -> str:
+    return f"solver {float(limits.seconds or 0)} {limits.max_nodes}"
+
+
+def _known_win(game: Game, limits: Limits) -> tuple[Move, ...]:
+    """The rest of a line that was found with these limits, if it replays to a win; else nothing."""
+    line, game = known_lines.recall(game, _solver_with(limits)), game.copy()
+    try:
+        for move in line:
+            game.play(move)
+    except InputError:
+        return ()
+    return line if game.won else ()
 
 
 def _search(game: Game, limits: Limits) -> tuple[Verdict, tuple[Move, ...]]:
@@ -179,44 +182,13 @@ def _search(game: Game, limits: Limits) -> tuple[Verdict, tuple[Move, ...]]:
 def _way_back(game: Game, limits: Limits) -> tuple[Move, ...]:
     """Reverse the latest moves, as far as the rules allow, until a known line is met."""
     history, game, line = history_of(game), game.copy(), list[Move]()
-    for earlier in history[-2::-1]:
-        back = [move for move, key in _outcomes(game).items() if key == _key(earlier)]
+    for earlier in history[-2::-1, None]:
+        outcomes = fair_lines.outcomes(game).items()
+        back = [move for move, after in outcomes if Game(after) == Game(earlier)]
         if not back:
             break
         line.append(back[0])
         game.play(back[0])
-        if rest := known_lines.recall(game, limits):
+        if rest := _known_win(game, limits):
             return (*line, *rest)
     return ()
-
-
-def _new_actions(game: Game) -> dict[int, Move]:
-    """The legal actions that lead to no position of the game so far."""
-    past, outcomes = set(map(_key, history_of(game))), _outcomes(game)
-    actions = legal_actions(game).items()
-    return {action: move for action, move in actions if outcomes[move] not in past}
-
-
-def _outcomes(game: Game) -> dict[Move, int]:
-    """Each legal move, with the key of the position that it leads to."""
-    outcomes = {}
-    for move, packed in packed_moves(game).items():
-        tables = tables_of(game)
-        rules.play(tables[0], packed)
-        outcomes[move] = _key(tables[0])
-    return outcomes
-
-
-def _key(table: Table) -> int:
-    return int(fingerprint(table, True, 0))
-
-
-def _ask_greedy(game: Game, allowed: dict[int, Move]) -> Move:
-    agent = GreedyAgent(find_variant(game.variant))
-    return allowed[agent.act(_recent_boards(game)[-1], _mask(game, allowed))]
-
-
-def _mask(game: Game, actions: Iterable[int]) -> Array:
-    mask = np.zeros(action_count(find_variant(game.variant)), np.int8)
-    mask[list(actions)] = 1
-    return mask

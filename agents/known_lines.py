@@ -1,11 +1,10 @@
-"""The winning lines that hints have found, under each position on them.
+"""The lines that hints have found, under each position on them.
 
 Two searches from neighbouring positions find different lines, and the first move of each may lead
 to the other position. So a hint must keep to one line, and a position alone cannot say which that
 was. The lines are kept in memory, and for other processes in a file beside the compiled code.
 """
 
-import hashlib
 import os
 import sqlite3
 from collections import OrderedDict
@@ -15,11 +14,9 @@ from pathlib import Path
 
 import platformdirs
 
-from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.moves import Move
-from solitaire_gym.envs.engine.table import HOME
-from solitaire_gym.envs.game import Game, tables_of
+from solitaire_gym.envs.game import Game
 
 FILE = Path(
     os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("solitaire-gym"),
@@ -28,15 +25,19 @@ FILE = Path(
 MAX_POSITIONS = 20_000
 """About a hundred lines. The oldest go first, so the rest of a line outlasts its start."""
 
-_in_memory: OrderedDict[bytes, str] = OrderedDict()
+_in_memory: OrderedDict[str, str] = OrderedDict()
 
 
-def remember(game: Game, limits: Limits, line: Sequence[Move]) -> None:
-    """Keep a winning line from this position, in place of older ones wherever it crosses them."""
+def remember(game: Game, source: str, line: Sequence[Move]) -> None:
+    """Keep a line from this position, in place of the source's older ones wherever it crosses them.
+
+    Its last move is not played, and so may turn up a card that is not known.
+    """
     game, texts, rests = game.copy(), [str(move) for move in line], []
-    for made, move in enumerate(line):
-        rests.append((_key(game, limits), " ".join(texts[made:])))
-        game.play(move)
+    for made in range(len(line)):
+        if made:
+            game.play(line[made - 1])
+        rests.append((_key(game, source), " ".join(texts[made:])))
     for key, rest in rests:
         _in_memory.pop(key, None)
         _in_memory[key] = rest
@@ -49,29 +50,22 @@ def remember(game: Game, limits: Limits, line: Sequence[Move]) -> None:
         )
 
 
-def recall(game: Game, limits: Limits) -> tuple[Move, ...]:
-    """The rest of a line that was found with these limits, if it replays to a win; else nothing."""
-    key = _key(game, limits)
+def recall(game: Game, source: str) -> tuple[Move, ...]:
+    """The rest of the source's line, or nothing. The file may be damaged, so check the moves."""
+    key = _key(game, source)
     rest = _in_memory.get(key, "")
     if not rest:
         with suppress(OSError, sqlite3.Error), _opened() as file:
             for [stored] in file.execute("SELECT rest FROM lines WHERE position = ?", [key]):
                 rest = str(stored)
     try:
-        game, line = game.copy(), tuple(map(Move.parse, rest.split()))
-        for move in line:
-            game.play(move)
+        return tuple(map(Move.parse, rest.split()))
     except InputError:
         return ()
-    return line if game.won else ()
 
 
-def _key(game: Game, limits: Limits) -> bytes:
-    [table] = tables_of(game)
-    starts = table["start"][: HOME + 1]
-    setting = f"{game.variant} {float(limits.seconds or 0)} {limits.max_nodes}"
-    in_play = table["cards"][: starts[HOME]]
-    return hashlib.sha256(setting.encode() + starts.tobytes() + in_play.tobytes()).digest()
+def _key(game: Game, source: str) -> str:
+    return f"{source} {game.key}"
 
 
 @contextmanager

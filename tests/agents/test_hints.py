@@ -15,7 +15,7 @@ from solitaire_gym.agents.solver.limits import proof_nodes
 from solitaire_gym.agents.solver.search import Solution
 from solitaire_gym.envs.engine.variants import find_variant
 from tests.agents.helpers import winnable_deal
-from tests.helpers import NAMES, RANKS, ROOT, command_line, maria, run_of, spider
+from tests.helpers import NAMES, RANKS, ROOT, as_seen, came_up, command_line, maria, run_of, spider
 
 POSITIONS = ROOT / "tests" / "agents" / "positions"
 
@@ -164,19 +164,58 @@ def test_a_hint_with_no_line_never_leads_back(start, options):
         seen.add(cards(game))
 
 
-def test_a_fair_hint_is_refused_when_every_move_leads_back():
+def retyped(game):
+    known_lines._in_memory.clear()
+    return Game.from_text(str(game))
+
+
+@pytest.mark.slow
+def test_fair_hints_for_a_position_typed_afresh_reach_the_next_card():
+    """The planner's first moves from here and from the next position undo each other."""
+    game, seen = Game.from_text((POSITIONS / "retyped-loop.txt").read_text()), set()
+    with pytest.raises(InputError, match="turns up a card that is not known"):
+        while cards(game) not in seen:
+            seen.add(cards(game))
+            game.play(hint(retyped(game), fair=True).move)
+    assert len(seen) > 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", ["spider4", "maria"])
+def test_a_game_that_is_typed_afresh_gets_the_hints_of_one_that_goes_on(variant):
+    real = Game.deal(variant, 1)
+    game, seen = Game.from_dict(as_seen(real.to_dict())), set()
+    for _ in range(30):
+        move = hint(retyped(game), fair=True).move
+        assert hint(game, fair=True).move == move and cards(game) not in seen
+        seen.add(cards(game))
+        game.play(move, turned=came_up(real, move))
+        real.play(move)
+
+
+def test_a_fair_hint_leaves_a_line_that_leads_back_or_is_illegal():
+    game = Game.from_dict(spider([run_of("KQJT9876543"), ["2S"], ["AS"]]))
+    game.play("1>5x1")
+    for line in ("5>1x1 1>0x1 2>0x1", "5>6x1 6>1x1 1>0x1 2>0x1", "0>0x1"):
+        known_lines._in_memory[known_lines._key(game, "planner")] = line
+        assert str(hint(game, fair=True).move) in ("5>0x1", "2>5x1")
+
+
+@pytest.mark.parametrize("again", [Game.copy, as_in_a_new_process])
+def test_a_fair_hint_is_refused_when_every_move_leads_back(again):
     buried = run_of("3456789TJQ") * 8 + ["2S"] * 6 + ["AS"] * 7
     piles = [[*buried, "KS"], ["2S", "AS"], ["2S"], *[["KS"]] * 7]
     game = Game.from_dict(spider(piles, [20]))
-    game.play("1>2x1")
+    game.play(hint(game, fair=True).move)
     with pytest.raises(InputError, match="every move leads back"):
-        hint(game, fair=True)
+        hint(again(game), fair=True)
 
 
 def test_wrong_arguments_are_named():
     game = Game.deal("spider1", 7)
-    with pytest.raises(InputError, match="needs a Game"):
-        hint(game.to_dict())
+    for function in (hint, auto_complete):
+        with pytest.raises(InputError, match="needs a Game"):
+            function(game.to_dict())
     with pytest.raises(InputError, match="seconds"):
         hint(game, seconds=0)
     with pytest.warns(UserWarning, match="does not use the solver's"):
