@@ -8,12 +8,18 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from solitaire_gym.agents.plugins import import_object
 from solitaire_gym.agents.ppo.cards.policy import CardScorerPolicy
+from solitaire_gym.agents.ppo.plain_policy import PlainPolicy
 from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
+from solitaire_gym.agents.ppo.scoring import ScoringPolicy
 from solitaire_gym.agents.weights import Tensors, Weights, fitting
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.runtime.options import EnvOptions
 
-_SCORERS = {"move-scorer": MoveScorerPolicy, "card-scorer": CardScorerPolicy}
+_OWN: dict[str, Any] = {
+    "move-scorer": MoveScorerPolicy,
+    "card-scorer": CardScorerPolicy,
+    "plain": PlainPolicy,
+}
 
 
 def policy_recipe(
@@ -21,12 +27,15 @@ def policy_recipe(
 ) -> tuple[type[MaskableActorCriticPolicy], dict[str, Any]]:
     """The policy's class and its keyword arguments, for a resolved config."""
     name, actor, critic = (config["policy"][key] for key in ("name", "actor", "critic"))
-    if name in _SCORERS:
-        return _SCORERS[name], {"variant": config["variant"], "actor": actor, "critic": critic}
-    chosen = MaskableActorCriticPolicy if name == "mlp" else import_object(name)
+    arguments = {"net_arch": {"pi": actor, "vf": critic}}
+    if name in _OWN:
+        chosen, arguments = _OWN[name], {"actor": actor, "critic": critic}
+        arguments |= {"variant": config["variant"]} if issubclass(chosen, ScoringPolicy) else {}
+    else:
+        chosen = MaskableActorCriticPolicy if name == "mlp" else import_object(name)
     if not (isinstance(chosen, type) and issubclass(chosen, MaskableActorCriticPolicy)):
         raise InputError(f"the policy {name} is not a subclass of MaskableActorCriticPolicy")
-    return chosen, {"net_arch": {"pi": actor, "vf": critic}}
+    return chosen, arguments | config["policy"].get("kwargs", {})
 
 
 def load_policy(weights: Weights) -> MaskableActorCriticPolicy:

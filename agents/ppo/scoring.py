@@ -12,19 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
-from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch import Tensor, nn
 
 from solitaire_gym.agents.features.choices import Choices
-from solitaire_gym.agents.ppo.sb3_private import PolicyWithOwnNetworks
-from solitaire_gym.common.errors import InputError
+from solitaire_gym.agents.ppo.own_policy import NEVER, BoardPolicy
 from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.jit.compiled import compiled
-
-NEVER = -1e9
-"""The log-probability of an action that is not on offer."""
 
 
 def perceptron(
@@ -53,39 +48,17 @@ class Judgement(NamedTuple):
         return cls(shifted - totals.index_select(0, positions).log(), values)
 
 
-class ScoringPolicy(PolicyWithOwnNetworks):
+class ScoringPolicy(BoardPolicy):
     """A subclass gives the layers, the features and the scores. `MoveScorerPolicy` says more."""
 
     scorer: nn.Sequential
     critic: nn.Sequential
-    last_choices: Choices
+    last_input: Choices
     """What `forward` last chose from. `evaluate_actions` takes a list of such as observations."""
 
-    def __init__(
-        self,
-        *args: Any,
-        variant: str,
-        actor: Sequence[int] = (64, 32),
-        critic: Sequence[int] = (128, 64),
-        net_arch: list[int] | dict[str, list[int]] | None = None,
-        activation_fn: type[nn.Module] = nn.ReLU,
-        ortho_init: bool = False,
-        optimizer_class: type[torch.optim.Optimizer] = torch.optim.Adam,
-        optimizer_kwargs: dict[str, Any] | None = None,
-        **kwargs: Any,
-    ) -> None:
-        extractor = kwargs.get("features_extractor_class", FlattenExtractor)
-        if extractor is not FlattenExtractor or kwargs.get("features_extractor_kwargs"):
-            raise InputError(f"{type(self).__name__} makes its own features: give no extractor")
-        self._variant, self._actor, self._critic = find_variant(variant), actor, critic
-        self._net_arch = net_arch
-        kwargs |= {"net_arch": net_arch, "activation_fn": activation_fn, "ortho_init": ortho_init}
-        kwargs |= {"optimizer_class": optimizer_class, "optimizer_kwargs": optimizer_kwargs}
+    def __init__(self, *args: Any, variant: str, **kwargs: Any) -> None:
+        self._variant = find_variant(variant)
         super().__init__(*args, **kwargs)
-
-    @abstractmethod
-    def make_layers(self, actor: Sequence[int], critic: Sequence[int]) -> None:
-        """Make the networks, with these hidden layers."""
 
     @abstractmethod
     def describe(self, boards: Array, masks: Array) -> Choices:
@@ -95,29 +68,15 @@ class ScoringPolicy(PolicyWithOwnNetworks):
     def judge(self, choices: Choices) -> Judgement:
         """Score the moves, and value the positions."""
 
-    def build_networks(self, learning_rate: float) -> None:
-        """Make the layers and the optimiser."""
-        self.make_layers(*self._widths())
-        if self.ortho_init:  # With the gains of the stock policy.
-            self.apply(partial(self.init_weights, gain=2**0.5))
-            self.init_weights(self.scorer[-1], gain=0.01)
-            self.init_weights(self.critic[-1])
-        keywords: dict[str, Any] = {"lr": learning_rate} | self.optimizer_kwargs
-        if self.optimizer_class is torch.optim.Adam and "foreach" not in keywords:
-            keywords.setdefault("fused", True)
-        self.optimizer = self.optimizer_class(self.parameters(), **keywords)
-        self.optimizer.register_load_state_dict_pre_hook(_unless_of_another_optimizer)
-
     def own_keywords(self) -> dict[str, Any]:
         """The keywords that `save` stores besides those of the stock policy."""
-        widths = {"actor": self._actor, "critic": self._critic, "net_arch": self._net_arch}
-        return {"variant": self._variant.name} | widths
+        return super().own_keywords() | {"variant": self._variant.name}
 
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Choose an action for each board. Returns the actions, values and log-probabilities."""
-        choices = self.last_choices = self._described(obs, action_masks)
+        choices = self.last_input = self._described(obs, action_masks)
         log_probs, values = self.judge(choices)
         # The Gumbel-max way to sample.
         noise = 0 if deterministic else (-torch.rand_like(log_probs).log()).log()
@@ -155,16 +114,6 @@ class ScoringPolicy(PolicyWithOwnNetworks):
         """The critic's value for each board."""
         return self.judge(self._described(obs, None)).values[:, None]
 
-    def _widths(self) -> tuple[Sequence[int], Sequence[int]]:
-        actor, critic, given = self._actor, self._critic, self._net_arch
-        if isinstance(given, dict):
-            actor, critic = given.get("pi", []), given.get("vf", [])
-        elif given is not None:
-            actor = critic = given
-        if not len(actor):
-            raise InputError(f"{type(self).__name__} needs a hidden layer to score moves")
-        return actor, critic
-
     def _described(self, obs: Tensor, masks: Any) -> Choices:
         if masks is None:
             masks = np.ones((len(obs), action_count(self._variant)), bool)
@@ -194,11 +143,3 @@ def _find_best(scores: Array, positions: Array, rows: Array) -> None:
         best = row if positions[row] != last or scores[row] > scores[best] else best
         last = positions[row]
         rows[last] = best
-
-
-def _unless_of_another_optimizer(
-    optimizer: torch.optim.Optimizer, saved: dict[str, Any]
-) -> dict[str, Any]:
-    """Release 0.1.0 stored Adam's state, whatever `optimizer_class` was."""
-    is_adams = "betas" in saved["param_groups"][0]
-    return optimizer.state_dict() if is_adams and "betas" not in optimizer.defaults else saved

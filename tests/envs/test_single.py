@@ -62,7 +62,7 @@ def test_both_checkers_pass_without_warnings(env_id, observation, monkeypatch):
 
 @every_id
 def test_actions_are_exactly_the_legal_moves(env_id):
-    env, variant = gym.make(env_id).unwrapped, find_variant(env_id).name
+    env, variant = gym.make(env_id, mask_repeats=False).unwrapped, find_variant(env_id).name
     for seed in range(6):
         for before, _, (*_, info) in play(env, seed, 6, position=endgame(variant, seed, 0.02)):
             before.play(env.last_move)
@@ -160,7 +160,7 @@ def test_the_rewards_of_a_winning_move(env_id):
 
 @every_id
 def test_masking_repeats_masks_them_and_nothing_else(env_id):
-    env, masked = gym.make(env_id, mask_repeats=True).unwrapped, 0
+    env, masked = gym.make(env_id).unwrapped, 0
     seen = set()
     for before, _, (*_, info) in play(env, 3, 120):
         seen.add(layout(before))
@@ -188,7 +188,7 @@ def test_info_says_why_an_episode_ended(options, end, truncates):
     for card in ("9S", "9S", "8S"):
         rest.remove(card)
     position = spider([[*rest, "AS"], *aces[:7], ["9S", "8S"], ["9S"]], [len(rest)])
-    env = gym.make("Spider1Suit-v0", **options)
+    env = gym.make("Spider1Suit-v0", **{"mask_repeats": False} | options)
     *_, (_, _, (_, _, terminated, truncated, info)) = play(env, 0, 10, position=position)
     assert (info["end"], terminated, truncated) == (end, not truncates, truncates)
     assert info["is_success"] is False
@@ -214,7 +214,7 @@ def test_an_illegal_action_only_spends_a_step(env_id):
 @every_id
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_is_an_independent_twin(env_id, duplicate):
-    env = gym.make(env_id, mask_repeats=True)
+    env = gym.make(env_id)
     list(play(env, 2, 10))
     twin, action = duplicate(env), np.flatnonzero(env.unwrapped.action_masks())[0]
     first, second = env.step(action), twin.step(action)

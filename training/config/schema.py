@@ -8,6 +8,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
     field_validator,
     model_validator,
 )
@@ -18,7 +19,7 @@ from solitaire_gym.training.config.algorithms import ALGORITHMS, DEFAULT_ALGORIT
 
 MAX_ROLLOUT = 2**21
 _SCORERS = ("card-scorer", "move-scorer")
-_LATER_KEYS = {"move_cost"}
+_LATER_KEYS = {"move_cost", "kwargs"}
 """Keys that the saved configs of earlier releases lack."""
 
 
@@ -72,13 +73,14 @@ class PolicyConfig(Section):
     name: str = "move-scorer"
     actor: Widths = [64, 32]
     critic: Widths = [128, 64]
+    kwargs: dict[str, JsonValue] = {}
 
     @field_validator("name")
     @classmethod
     def _known(cls, name: str) -> str:
-        if ":" not in name and _folded(name) not in (*_SCORERS, "mlp"):
+        if ":" not in name and _folded(name) not in (*_SCORERS, "plain", "mlp"):
             raise ValueError(
-                "choose card-scorer, move-scorer, mlp, or module:Class for a policy of your own"
+                "choose plain, card-scorer, move-scorer, mlp, or module:Class for your own"
             )
         return name.strip() if ":" in name else str(_folded(name))
 

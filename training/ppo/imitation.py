@@ -10,7 +10,8 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.teaching import GIVES_UP, Teacher
-from solitaire_gym.agents.ppo.scoring import NEVER, ScoringPolicy
+from solitaire_gym.agents.ppo.own_policy import NEVER
+from solitaire_gym.agents.ppo.scoring import ScoringPolicy
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import Deal
 from solitaire_gym.envs.runtime.batch import Batch

@@ -12,7 +12,7 @@ from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import Deal, read_deals
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.ppo.imitation import Imitator
-from solitaire_gym.training.ppo.rollouts import keep_choices
+from solitaire_gym.training.ppo.rollouts import keep_inputs
 from solitaire_gym.training.ppo.vec_env import SolitaireVecEnv
 from solitaire_gym.training.protocol import Round, between
 from solitaire_gym.training.torch_support import TorchContext, load_moments, moments_of
@@ -54,7 +54,7 @@ class PPOLearner:
         deals = None if config.deals is None else read_deals(variant, config.deals)
         with self._torch():
             self._model = build_model(config, seed, deals)
-        keep_choices(self._model)
+        keep_inputs(self._model)
         self._model.set_logger(Logger(None, []))
         self._policy = self._model.policy
         self._imitator = (

@@ -29,7 +29,7 @@ def test_a_board_may_change_its_type_but_not_its_values(variant, dtype):
         (lambda board: board + 0.25, "do not scale"),
         (lambda board: board * np.nan, "do not scale"),
         (lambda board: board.astype(int) + 256, "do not scale"),
-        (lambda board: board.astype(str), "whole numbers"),
+        (lambda board: board.astype(str), "numbers of an observation"),
         (lambda board: board * 0.0, "is not a"),
         (lambda board: board + (np.arange(128) == RUNS), "is not a"),
         (lambda board: board[1:], "shape"),

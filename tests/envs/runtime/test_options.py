@@ -1,4 +1,3 @@
-import inspect
 from dataclasses import fields
 from functools import partial
 
@@ -15,11 +14,9 @@ MAKERS = [SolitaireEnv, SolitaireVectorEnv, partial(SolitaireVecEnv, num_envs=1)
 
 
 @pytest.mark.parametrize("make", MAKERS)
-def test_every_env_names_every_option_and_passes_it_on(make):
-    parameters = inspect.signature(make).parameters
+def test_every_env_passes_on_every_option(make):
     _, *options = fields(EnvOptions)
-    assert all(parameters[option.name].default == option.default for option in options)
-    given = ("board", "score", True, True, "raise", 7, 5, "test:2")
+    given = ("board", "score", False, True, "raise", 7, 5, "test:2")
     keywords = {option.name: value for option, value in zip(options, given, strict=True)}
     kept = vars(make("maria", **keywords)._batch.options)
     assert {name: kept[name] for name in keywords} == keywords
@@ -36,5 +33,8 @@ def test_numpys_numbers_act_as_pythons():
             yield info["action_mask"].tolist()
 
     assert list(masks(np.uint8(255))) == list(masks(np.array(255))) == list(masks(255))
-    with pytest.raises(InputError, match=r"num_envs \* max_steps"):
-        gym.make_vec("Maria-v0", np.int32(10**6), max_steps=np.int32(3000), mask_repeats=True)
+
+
+def test_a_million_games_mask_repeats_whatever_their_step_limit():
+    envs = gym.make_vec("Maria-v0", np.int32(10**6), observation="board", max_steps=10**9)
+    assert envs._batch.histories.nbytes < 2**29

@@ -1,0 +1,114 @@
+"""Tokens add up to piles, which share their weights, and a move is scored by what it points at."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from solitaire_gym.agents.plain.tokens import (
+    COUNTS,
+    DEPTHS,
+    NEIGHBOURS,
+    PILES,
+    RANKS,
+    RELATIONS,
+    Moves,
+    Tokeniser,
+    Tokens,
+    at,
+)
+from solitaire_gym.envs.engine.table import WASTE
+from solitaire_gym.envs.engine.variants import Family, find_variant
+
+
+def perceptron(*widths: int) -> nn.Sequential:
+    """Each linear layer comes after a ReLU."""
+    return nn.Sequential(*(x for pair in pairwise(widths) for x in (nn.ReLU(), nn.Linear(*pair))))
+
+
+class PairEmbedding(nn.Module):
+    """A vector for each pair of things. It adds one for each thing, so rare pairs learn too."""
+
+    def __init__(self, firsts: int, seconds: int, width: int) -> None:
+        super().__init__()
+        self.first = nn.Parameter(0.3 * torch.randn(firsts, 1, width))
+        self.second = nn.Parameter(0.3 * torch.randn(seconds, width))
+        self.both = nn.Parameter(torch.zeros(firsts, seconds, width))
+
+    def forward(self, pairs: Tensor) -> Tensor:
+        return (self.first + self.second + self.both).flatten(0, 1).index_select(0, pairs)
+
+
+class Encoder(nn.Module):
+    """From tokens to a vector for each token, each pile and each position."""
+
+    def __init__(self, card_width: int, pile_width: int) -> None:
+        super().__init__()
+        self.place = PairEmbedding(DEPTHS, RELATIONS, card_width)
+        self.face = PairEmbedding(RANKS, COUNTS, card_width)
+        self.neighbours = nn.Parameter(0.15 * torch.randn(NEIGHBOURS, card_width))
+        self.pile = nn.Linear(2 * card_width, pile_width)
+        self.position = nn.Linear(4 * pile_width, 2 * pile_width)
+
+    def forward(self, tokens: Tokens) -> tuple[Tensor, Tensor, Tensor]:
+        cards = self.place(tokens.places).add_(self.face(tokens.faces))
+        cards = cards.addmm_(tokens.neighbours.float(), self.neighbours).relu_()
+        tops = at(cards, tokens.tops)
+        sums = torch.zeros_like(tops).index_add_(0, tokens.piles, cards)
+        piles = self.pile(torch.cat([0.4 * sums, tops], 1)).relu_()
+        tableau, others = piles.view(-1, PILES, piles.shape[1]).split([WASTE, PILES - WASTE], 1)
+        pooled = torch.cat([tableau.mean(1), tableau.max(1).values, others.flatten(1)], 1)
+        return cards, piles, self.position(pooled)
+
+
+class PlainNetwork(nn.Module):
+    """The log-probability of each allowed move, and the value of each position."""
+
+    def __init__(
+        self,
+        family: Family,
+        actor: Sequence[int],
+        critic: Sequence[int],
+        card_width: int,
+        pile_width: int,
+    ) -> None:
+        super().__init__()
+        self.tokeniser, self.encoder = Tokeniser(family), Encoder(card_width, pile_width)
+        self.cards = nn.Linear(3 * card_width, actor[0], bias=False)
+        self.piles = nn.Linear(2 * pile_width, actor[0], bias=False)
+        self.context = perceptron(2 * pile_width, actor[0])
+        self.landing = nn.Parameter(0.3 * torch.randn(RELATIONS, actor[0]))
+        self.scorer, self.critic = perceptron(*actor, 1), perceptron(2 * pile_width, *critic, 1)
+
+    def forward(self, tokens: Tokens, moves: Moves) -> tuple[Tensor, Tensor]:
+        cards, piles, positions = self.encoder(tokens)
+        hidden = self.cards(at(cards, moves.tokens).flatten(1))
+        hidden.addmm_(at(piles, moves.piles).flatten(1), self.piles.weight.T)
+        hidden += at(self.landing, moves.relations)
+        hidden += at(self.context(positions), moves.games)
+        scores, zeros = self.scorer(hidden)[:, 0], positions.new_zeros(len(positions))
+        best = zeros.scatter_reduce(0, moves.games, scores.detach(), "amax", include_self=False)
+        scores = scores - at(best, moves.games)
+        totals = zeros.index_add(0, moves.games, scores.exp())
+        return scores - at(totals, moves.games).log(), self.critic(positions)
+
+
+class PlainValue(nn.Module):
+    """For self-play: from boards to the log-odds of a win by playing on, and by dealing now."""
+
+    def __init__(
+        self,
+        variant: str,
+        critic: Sequence[int] = (64,),
+        card_width: int = 16,
+        pile_width: int = 32,
+    ) -> None:
+        super().__init__()
+        self.tokeniser = Tokeniser(find_variant(variant).family)
+        self.encoder = Encoder(card_width, pile_width)
+        self.critic = perceptron(2 * pile_width, *critic, 2)
+
+    def forward(self, boards: Tensor) -> Tensor:
+        log_odds: Tensor = self.critic(self.encoder(self.tokeniser.tokens(boards))[-1])
+        return log_odds
