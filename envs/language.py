@@ -1,6 +1,5 @@
 """A game in words, for language models."""
 
-import re
 import string
 from typing import Any, SupportsFloat
 
@@ -8,27 +7,29 @@ import gymnasium
 from gymnasium import spaces
 from gymnasium.utils import RecordConstructorArgs
 
-from solitaire_gym.common.errors import IllegalMoveError, InputError, quote
+from solitaire_gym.common.errors import IllegalMoveError, InputError, quote, whole_number
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.refusals import rule_text, why_illegal
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import Variant, find_variant
-from solitaire_gym.envs.game import Game, legal_actions, tables_of
+from solitaire_gym.envs.engine.turning import turns_of
+from solitaire_gym.envs.formats.replies import LONGEST_REPLY, moves_in
+from solitaire_gym.envs.game import Game, legal_actions, packed_moves, tables_of
 from solitaire_gym.envs.observations.text import text_in_lines
+from solitaire_gym.envs.runtime.options import MAX_STEP_LIMIT, EnvOptions
 from solitaire_gym.envs.single import SolitaireEnv
 from solitaire_gym.envs.translation import actions_for
 
-_LONGEST_OBSERVATION, _LONGEST_REPLY = 8192, 100_000
+_LONGEST_OBSERVATION = 8192
 _NEVER_LEGAL = 0
 """The action from pile 0 to pile 0."""
-_DECORATION = re.compile(r"""[`*_#"'.!\u2018-\u201d]""")
-_LEAD_IN = re.compile(r"^[-> ]*(?:[a-z ]{0,20}(?:move|action|answer)(?: is:?| *:))?", re.IGNORECASE)
-_ARROW = re.compile(r"->|\N{RIGHTWARDS ARROW}")
+_REFUSAL_COSTS = {"shaped": 0.1, "sparse": 0.1, "score": 2.0}
+"""For each reward, more than its dearest move costs."""
 _ENDS = {
     "won": "The game is won.",
     "stuck": "The game is lost: no card can move.",
     "repeats": "The game is lost: every move leads back to an earlier position.",
     "no_progress": "The game is lost: it has made no progress for too long.",
+    "refusals": "The game is lost: too many replies in a row were refused.",
     "step_limit": "The game has reached its limit of steps.",
 }
 
@@ -36,29 +37,38 @@ _ENDS = {
 class TextPlay(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """Observations and moves become text. No hidden card is shown, and no model is called.
 
-    An observation has a line for each pile, and lists the legal moves. The last line of a reply is
-    read as its move. A bad one acts as a masked action does, and the next observation opens with
-    the reason. `info` gains `legal_moves`, a list of texts, and `refusal`, that reason or `""`.
+    An observation has a line for each pile, and lists the legal moves. A reply's answer is one
+    move or several. A refused one acts as a masked action does and costs more, and the next
+    observation opens with the reason. `info` gains `legal_moves` and `played`, two lists of texts,
+    and `refusal`, that reason or `""`.
 
     Args:
         env: A single solitaire env, which may already have wrappers.
+        max_refusals: So many refusals with no move between them lose the game. None is no limit.
 
     Attributes:
-        instructions: The rules and the notation in a few sentences, for a prompt.
+        instructions: The rules in force and the notation, for a prompt.
 
     Raises:
-        InputError: The env is not a single solitaire env.
+        InputError: The env is not a single solitaire env, or `max_refusals` is wrong.
     """
 
-    def __init__(self, env: gymnasium.Env[Array, Any]) -> None:
+    def __init__(self, env: gymnasium.Env[Array, Any], max_refusals: int | None = 3) -> None:
         if not isinstance(inner := getattr(env, "unwrapped", None), SolitaireEnv):
             raise InputError(f"TextPlay wraps a single solitaire env, not {quote(env)}")
-        RecordConstructorArgs.__init__(self)
+        if max_refusals is not None:
+            max_refusals = whole_number("max_refusals", max_refusals, 1, MAX_STEP_LIMIT)
+        RecordConstructorArgs.__init__(self, max_refusals=max_refusals)
         super().__init__(env)
         self._inner: SolitaireEnv = inner
+        self._max_refusals, self._refusals = max_refusals, 0
+        self._info: dict[str, Any] = {}
         self.observation_space = spaces.Text(_LONGEST_OBSERVATION, charset=string.printable)
-        self.action_space = spaces.Text(_LONGEST_REPLY, min_length=0, charset=string.printable)
-        self.instructions = _instructions(find_variant(inner.variant))
+        self.action_space = spaces.Text(LONGEST_REPLY, min_length=0, charset=string.printable)
+        options, time_limit = inner._batch.options, env.spec and env.spec.max_episode_steps
+        steps = min(options.max_steps, time_limit or options.max_steps)
+        self.instructions = _instructions(options, steps, max_refusals)
+        self._refusal_cost = _REFUSAL_COSTS[options.reward]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -72,52 +82,83 @@ class TextPlay(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         Returns:
             The text and `info`.
         """
-        return self._told(self.env.reset(seed=seed, options=options)[1], "")
+        self._info, self._refusals = self.env.reset(seed=seed, options=options)[1], 0
+        return self._told([], "")
 
     def step(self, action: str | Move) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
-        """Make the move that a reply ends with.
+        """Make the moves of a reply's answer, until one is refused or a hidden card turns up.
 
         Args:
             action: A reply such as `"3>7x2"`, or some reasoning and then a line `Move: deal`.
 
         Returns:
-            The text, the reward, `terminated`, `truncated` and `info`.
+            The text, the sum of the rewards, `terminated`, `truncated` and `info`.
 
         Raises:
-            IllegalMoveError: The move is bad, and the env has `on_illegal="raise"`.
+            IllegalMoveError: A move is refused, and the env has `on_illegal="raise"`.
             InputError: The reply is not text, or the env has not been reset.
         """
         if not isinstance(action, str | Move):
             raise InputError(f"a move is text such as 3>7x2, not {quote(action)}")
-        game, number, refusal = self._inner.game, _NEVER_LEGAL, ""
+        if self._refusals == self._max_refusals:  # The wrapped env does not know of this end.
+            text, info = self._told([], "")
+            return text, 0.0, True, False, info
+        game, played, reward, refusal, note = self._inner.game, list[str](), 0.0, "", ""
         try:
-            number = _action_for(game, str(action), self._inner.action_masks())
+            moves = moves_in(str(action))
         except InputError as error:
-            refusal = str(error).encode("ascii", "backslashreplace").decode()
+            moves, refusal = [], str(error)
+        terminated = truncated = False
+        for written in moves:
+            try:
+                move, number = _allowed(game, Move.parse(written), self._inner.action_masks())
+            except InputError as error:
+                refusal = str(error)
+                break
+            _, gain, terminated, truncated, self._info = self.env.step(number)
+            reward, self._refusals = reward + float(gain), 0
+            played.append(str(move))
+            if terminated or truncated:
+                break
+            if len(played) < len(moves) and turns_of(tables_of(game), packed_moves(game)[move]):
+                note = f"A card turned up, so the moves after {move} were not played.\n"
+                break
+            game = self._inner.game
+        if refusal := refusal.encode("ascii", "backslashreplace").decode():
+            gain, terminated, truncated = self._refuse(refusal)
+            reward, note = reward + gain, f"Refused: {refusal}.\n"
+        text, info = self._told(played, refusal, truncated)
+        return note + text, reward, terminated, truncated, info
+
+    def _refuse(self, reason: str) -> tuple[float, bool, bool]:
+        """Use up a step. Returns the reward, `terminated` and `truncated`."""
+        was_over = self._info.get("end")
         try:
-            _, reward, terminated, truncated, info = self.env.step(number)
+            _, gain, terminated, truncated, self._info = self.env.step(_NEVER_LEGAL)
         except IllegalMoveError:
-            raise IllegalMoveError(refusal) from None
-        text, info = self._told(info, refusal, "step_limit" if truncated else "")
-        return text, reward, terminated, truncated, info
+            raise IllegalMoveError(reason) from None
+        if was_over:
+            return float(gain), terminated, truncated
+        self._refusals += 1
+        if self._refusals == self._max_refusals:
+            self._info, terminated, truncated = self._info | {"end": "refusals"}, True, False
+        return float(gain) - self._refusal_cost, terminated, truncated
 
     def _told(
-        self, info: dict[str, Any], refusal: str, cut: str = ""
+        self, played: list[str], refusal: str, truncated: bool = False
     ) -> tuple[str, dict[str, Any]]:
-        """`cut` is for Gymnasium's own time limit, of which `info` says nothing."""
-        game, end, mask = self._inner.game, info["end"] or cut, self._inner.action_masks()
+        """`truncated` is for Gymnasium's own time limit, of which `info` says nothing."""
+        game, mask = self._inner.game, self._inner.action_masks()
+        end = self._info["end"] or "step_limit" * truncated
         moves = [str(move) for each, move in legal_actions(game).items() if mask[each] and not end]
-        opening = f"Refused: {refusal}.\n" if refusal else ""
         closing = _ENDS[end] if end else f"Legal moves: {', '.join(moves)}"
-        text = f"{opening}{text_in_lines(tables_of(game))}{closing}"
-        return text, info | {"legal_moves": moves, "refusal": refusal}
+        told = {"legal_moves": moves, "played": played, "refusal": refusal}
+        return text_in_lines(tables_of(game)) + closing, self._info | told
 
 
-def _action_for(game: Game, reply: str, mask: Array) -> int:
-    """Raises InputError with the reason, if the reply's move is not one of those listed."""
-    lines = _DECORATION.sub("", reply[-_LONGEST_REPLY:]).strip().splitlines()
-    last = _LEAD_IN.sub("", lines[-1] if lines else "")
-    move, legal = Move.parse(_ARROW.sub(">", last).strip()), game.legal_moves()
+def _allowed(game: Game, move: Move, mask: Array) -> tuple[Move, int]:
+    """The move in full, and its action. Raises InputError with the reason, if it is not listed."""
+    legal = game.legal_moves()
     alike = [each for each in legal if (each.source, each.target) == (move.source, move.target)]
     if len(alike) == 1 and move.count in (None, alike[0].count or 1):  # The count says nothing.
         move = alike[0]
@@ -128,13 +169,25 @@ def _action_for(game: Game, reply: str, mask: Array) -> int:
         raise InputError(f"a run is split onto the first empty pile: write {game.move_for(action)}")
     if not mask[action]:
         raise InputError(f"{move} leads back to an earlier position")
-    return action
+    return move, action
 
 
-def _instructions(variant: Variant) -> str:
-    notation = (
+def _instructions(options: EnvOptions, steps: int, max_refusals: int | None) -> str:
+    variant = options.variant
+    sentences = [
         f"You are playing the solitaire {variant.title}. A card is a rank from A23456789TJQK and a "
-        "suit from CDHS. Each pile is listed from bottom to top, so its last card is the free one."
-    )
-    rules = rule_text(variant)
-    return f"{notation} {rules} To deal, write deal. End your reply with one move, on its own line."
+        "suit from CDHS. Each pile is listed from bottom to top, so its last card is the free one.",
+        rule_text(variant),
+        "To deal, write deal.",
+        variant.family.moves_runs and "A part of a run may go to no empty pile but the first.",
+        options.mask_repeats and "No move may repeat an earlier position.",
+        f"The game is lost when no card can move, and it ends after {steps:,} moves and refusals.",
+        options.patience
+        and f"It is also lost after {options.patience:,} of them in a row in which no card turns "
+        "up, leaves the waste or leaves the table.",
+        "End your reply with a line that has 'Move:' and one of the legal moves. Several moves, "
+        "with commas between them, are played in order until one is refused or a card turns up. "
+        "An illegal or unclear answer is refused, which costs more than a move.",
+        max_refusals and f"The game is lost after {max_refusals:,} refused in a row.",
+    ]
+    return " ".join(sentence for sentence in sentences if isinstance(sentence, str))

@@ -4,9 +4,10 @@ import gymnasium as gym
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from solitaire_gym import Game, IllegalMoveError, InputError, MaskInObservation, TextPlay
+from solitaire_gym import Game, IllegalMoveError, InputError, MaskInObservation, Move, TextPlay
+from solitaire_gym.envs.engine.rewards import REWARDS
 from solitaire_gym.envs.engine.variants import VARIANTS
-from tests.helpers import NAMES, almost_won, reshuffled, run_of, spider
+from tests.helpers import NAMES, almost_won, maria, reshuffled, run_of, spider
 
 POSITION = spider([run_of("KQJT98"), run_of("76543"), ["2S", "AS"]])
 
@@ -23,7 +24,7 @@ def test_it_passes_gymnasiums_checks():
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=NAMES)
 def test_each_listed_move_plays_as_in_the_plain_env(variant):
-    env, plain = TextPlay(gym.make(variant.env_id, mask_repeats=True)), gym.make(variant.env_id)
+    env, plain = TextPlay(gym.make(variant.env_id)), gym.make(variant.env_id)
     (text, info), _ = env.reset(seed=0), plain.reset(seed=0)
     chance = random.Random(0)
     while info["legal_moves"] and chance.random() < 0.98:
@@ -46,22 +47,8 @@ def test_no_text_depends_on_a_hidden_card(variant):
     assert first == second and one.step("0>1x3")[0] == other.step("0>1x3")[0]
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "1>0x5",
-        " 1 > 0 X 5\n",
-        "1>0",
-        "### **Final answer**: _1>0_",
-        "- \u201c1>0\u201d",
-        "> My move is 1>0",
-        "1->0x5.",
-        "`1→0`",
-        "I could deal.\n\n**Move:** 1>0x5",
-        "```\n1>0\n```",
-    ],
-)
-def test_a_reply_as_a_model_writes_it(reply):
+@pytest.mark.parametrize("reply", ["1>0x5", "1>0", r"I think \boxed{1>0}", Move(1, 0, 5)])
+def test_a_reply_makes_its_move(reply):
     env, *_ = at(POSITION)
     assert env.step(reply)[-1]["refusal"] == "" and str(env.unwrapped.last_move) == "1>0x5"
 
@@ -76,6 +63,8 @@ def test_a_reply_as_a_model_writes_it(reply):
         ("I would not deal", "is not a move"),
         ("7♠ onto 8♠", "is not a move"),
         ("", "is not a move"),
+        ("12>0", "is not a move"),
+        ("Do not move: 1>0x5", "is not a move"),
     ],
 )
 def test_a_bad_move_gets_its_reason_and_uses_up_a_step(reply, reason):
@@ -88,8 +77,80 @@ def test_a_bad_move_gets_its_reason_and_uses_up_a_step(reply, reason):
         at(POSITION, on_illegal="raise")[0].step(reply)
 
 
+def test_several_moves_earn_what_they_earn_one_by_one():
+    (one, *_), (other, *_) = at(POSITION), at(POSITION)
+    text, reward, terminated, _, info = one.step("Move: 1>0, 2>0, deal")
+    assert reward == other.step("1>0")[1] + other.step("2>0")[1] and not info["refusal"]
+    assert info["played"] == ["1>0x5", "2>0x2"] and terminated and text.endswith("won.")
+
+
+def test_several_moves_stop_at_a_refused_one():
+    env, *_ = at(POSITION)
+    text, *_, info = env.step("1>0, 1>0, 2>0")
+    assert info["played"] == ["1>0x5"] and text.startswith("Refused: 1>0 is illegal")
+
+
+@pytest.mark.parametrize(
+    ("position", "env_id", "reply", "played"),
+    [
+        (POSITION | {"face_down": [0, 0, 1] + [0] * 7}, "Spider1Suit-v0", "1>0 2>3 2>0", 2),
+        (maria([["KS"], ["KH"]], stock=["QS"]), "Maria-v0", "0>2 deal w>f", 2),
+    ],
+)
+def test_several_moves_stop_when_a_card_turns_up(position, env_id, reply, played):
+    text, *_, info = at(position, env_id)[0].step(reply)
+    assert len(info["played"]) == played and not info["refusal"]
+    assert text.startswith(f"A card turned up, so the moves after {info['played'][-1]} were not")
+
+
+@pytest.mark.parametrize("reward", REWARDS)
+def test_a_refusal_costs_more_than_the_dearest_move(reward):
+    env, *_ = at(POSITION, reward=reward)
+    assert env.step("pass")[1] < env.step("0>3x2")[1] <= 0
+
+
+def test_three_refusals_in_a_row_lose_the_game():
+    env, *_ = at(POSITION)
+    steps = [env.step(reply) for reply in ("?", "?", "1>0, 1>0", "?", "?", "2>0")]
+    assert [step[2] for step in steps] == [False] * 4 + [True] * 2
+    for text, _, _, truncated, info in steps[-2:]:
+        assert info["end"] == "refusals" and text.endswith("were refused.") and not truncated
+    assert steps[-1][1] == 0 and not env.unwrapped.game.won
+    env.reset(seed=0)
+    assert not env.step("?")[2]
+
+
+def test_refusals_can_be_allowed_without_limit():
+    env = TextPlay(gym.make("Maria-v0", max_steps=9), max_refusals=None)
+    env.reset(seed=0)
+    assert [env.step("?")[2:4] for _ in range(9)] == [(False, False)] * 8 + [(False, True)]
+    assert "in a row" not in env.instructions
+
+
+def test_a_reply_after_the_end_changes_nothing():
+    env, *_ = at(POSITION)
+    env.step("1>0 2>0")
+    for _ in range(4):
+        _, reward, terminated, _, info = env.step("?")
+        assert reward == 0 and terminated and info["end"] == "won"
+
+
+@pytest.mark.parametrize(
+    ("rule", "on", "off"),
+    [
+        ("repeat", {}, {"mask_repeats": False}),
+        ("after 1,000 moves", {}, {"max_steps": 50}),
+        ("after 50 moves", {"max_episode_steps": 50}, {}),
+        ("after 20 of them", {"patience": 20}, {}),
+    ],
+)
+def test_the_instructions_state_the_rules_in_force(rule, on, off):
+    assert rule in at(POSITION, **on)[0].instructions
+    assert rule not in at(POSITION, **off)[0].instructions
+
+
 def test_a_repeat_and_a_win_are_told():
-    env, *_ = at(almost_won("maria"), "Maria-v0", mask_repeats=True)
+    env, *_ = at(almost_won("maria"), "Maria-v0")
     env.step("0>1")
     assert "leads back" in env.step("1>0")[0]
     text, _, terminated, _, info = env.step("1>F")
@@ -99,6 +160,8 @@ def test_a_repeat_and_a_win_are_told():
 def test_wrong_uses_are_refused():
     with pytest.raises(InputError, match="single solitaire env"):
         TextPlay(gym.make_vec("Maria-v0", 2))
+    with pytest.raises(InputError, match="max_refusals"):
+        TextPlay(gym.make("Maria-v0"), max_refusals=0)
     with pytest.raises(InputError, match="a move is text"):
         at(POSITION)[0].step(3)
     with pytest.raises(InputError, match="unknown library"):
