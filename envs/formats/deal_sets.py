@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice, takewhile, tee
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.common.reading import (
@@ -20,7 +20,7 @@ from solitaire_gym.common.reading import (
     opens_json,
     read_lines,
 )
-from solitaire_gym.envs.engine.deals import DealId, dealt_table, parse_deal_id
+from solitaire_gym.envs.engine.deals import dealt_table, parse_deal_id
 from solitaire_gym.envs.engine.positions import require_all_cards, table_from_dict
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS, Variant
@@ -35,11 +35,9 @@ from solitaire_gym.envs.formats.deal_text import (
     without_comment,
     words_of,
 )
+from solitaire_gym.envs.formats.deal_text import Deal as Deal
 from solitaire_gym.envs.formats.layout_words import is_layout
 from solitaire_gym.envs.formats.layouts import read_layout, table_from_text
-
-Deal: TypeAlias = DealId | Array
-"""A deal's id, or a checked position as an array of one table."""
 
 _HEAD_LINES, _MAX_HEAD_LINES = 50, 10_000
 """A file's form is judged by this many lines with words, from among this many lines in all."""

@@ -4,22 +4,32 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from typing import TypeAlias
 
 from solitaire_gym.common.errors import InputError, quote, whole_number
 from solitaire_gym.envs.engine.deals import DealId, parse_deal_id
+from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant
-from solitaire_gym.envs.formats.named_sets import daily_deal, named_deals
+from solitaire_gym.envs.formats.named_sets import ENDGAMES, daily_deal, endgames, named_deals
+
+Deal: TypeAlias = DealId | Array
+"""A deal's id, or a checked position as an array of one table."""
 
 MAX_DEALS = 1_000_000
-FORMS = "7, 0-999, test, test:200, validation, winnable, daily, pysol:1-100 or a file"
+FORMS = "7, 0-999, test, test:200, validation, winnable, endgame1, daily, pysol:1-100 or a file"
 MAX_EXACT_FLOAT = 2**53
 
 _NUMBER = r"[0-9][0-9_]{0,30}(?:\.[0-9]{1,30})?(?:e\+?[0-9]{1,2})?"
 _SPAN = re.compile(rf"(pysol:#?(ms)?)?({_NUMBER})(?:-(?(2)(?:ms)?)({_NUMBER}))?", re.IGNORECASE)
-_NAMED = re.compile(rf"(test|validation|winnable)(?::({_NUMBER}))?", re.IGNORECASE)
+_SET = "|".join([*ENDGAMES, "test", "validation", "winnable"])
+_NAMED = re.compile(rf"({_SET})(?::({_NUMBER}))?", re.IGNORECASE)
+_SET_BESIDE_NUMBER = re.compile(
+    rf"(?i)\b(?:{_SET})(?:\s++[0-9]|\s*+:\s++[0-9]++[\s,;]++[0-9])"
+    rf"|(?<![\w:])[0-9]++\s++(?:{_SET})\b(?![\s\w-]*+:)"
+)
 _DAILY = re.compile(r"daily(?::(.*))?", re.IGNORECASE)
 # A spreadsheet's error is no comment: it stands where a deal should. Nor is PySol's own #.
-_COMMENT = re.compile(r"//|```|(?<!(?i:pysol):)#(?!N/A|(?:DIV/0|NAME|NUM|REF|VALUE)[!?])")
+_COMMENT = re.compile(r"(?i)//|```|(?<!pysol:)#(?!N/A|(?:DIV/0|NAME|NUM|REF|VALUE)[!?])")
 
 _LIST_MARKS = ", "
 _OTHER_MARKS = ".'\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\u2007\u2009\u202f"
@@ -58,7 +68,7 @@ def grouped_numbers(text: str, mark: str) -> list[str]:
     return _GROUPED[mark].findall(text)
 
 
-def parse_deals(variant: Variant, text: str, doubtful_marks: str = "") -> Iterator[DealId]:
+def parse_deals(variant: Variant, text: str, doubtful_marks: str = "") -> Iterator[Deal]:
     """The deals in a list such as `3, 10-20, test:5`.
 
     A comma or a space separates deals, unless it is among the `doubtful_marks` or can only be
@@ -68,11 +78,17 @@ def parse_deals(variant: Variant, text: str, doubtful_marks: str = "") -> Iterat
         InputError: A part is not a deal, or is ambiguous.
     """
     _refuse_thousands(text, doubtful_marks + _OTHER_MARKS)
+    if _SET_BESIDE_NUMBER.search(text.replace("\n", ",")):
+        raise InputError(
+            f"{quote(text.strip())} is ambiguous: write test:200 for the first 200 of a set, "
+            "a comma between a set and a deal, and a # before a note"
+        )
     for word in words_of(text):
         if span := _SPAN.fullmatch(word):
             yield from _span(span)
         elif named := _NAMED.fullmatch(word):
-            deals = named_deals(variant, name := named[1].lower())
+            name = named[1].lower()
+            deals = endgames(variant, name) if name in ENDGAMES else named_deals(variant, name)
             count = _number(named[2]) if named[2] else len(deals)
             yield from deals[: whole_number(f"the count of {name} deals", count, 1, len(deals))]
         elif daily := _DAILY.fullmatch(word):
