@@ -4,27 +4,45 @@ import copy
 import io
 import json
 import os
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, events
+from ruamel.yaml.constructor import RoundTripConstructor
 from ruamel.yaml.error import YAMLError
 
 from solitaire_gym.common.errors import InputError, quote, unknown
 from solitaire_gym.common.reading import PathLike, read_lines
 from solitaire_gym.common.writing import user_path
 from solitaire_gym.training.config.schema import Config
+from solitaire_gym.training.config.values import (
+    MAX_NESTING,
+    Flattener,
+    Keys,
+    WrittenFloat,
+    is_section,
+)
+from solitaire_gym.training.config.values import folded_key as folded_key
 
 MAX_BYTES = 64 * 1024
-MAX_NESTING = 10
 MAX_ALIASES = 20
 
 _SHIPPED = Path(str(files("solitaire_gym.configs")))
+
+
+class _Constructor(RoundTripConstructor):
+    def construct_float(self, node: Any) -> WrittenFloat:
+        number = WrittenFloat(self.construct_yaml_float(node))
+        number.text = node.value
+        return number
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:float", _Constructor.construct_float)
 
 
 def shipped_configs() -> list[str]:
@@ -36,7 +54,6 @@ class ConfigSource:
     """A config as it was written, read once. Raises `InputError` if it is not YAML with keys."""
 
     def __init__(self, source: PathLike | Mapping[str, Any]) -> None:
-        self._lines: dict[tuple[str, ...], str] = {}
         if isinstance(source, Mapping):
             self._name, parsed = "the config", source
         else:
@@ -44,20 +61,21 @@ class ConfigSource:
             text = "".join(line for _, line in read_lines(path, MAX_BYTES))
             text = text.replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
             parsed = _parse(text, self._name)
-        self._data = _plain(parsed, self._name, (), self._lines)
+        flattener = Flattener(self._name)
+        self._data, self._lines = flattener.plain(parsed), flattener.places
         if not isinstance(self._data, dict):
             raise InputError(f"{self._name}: a config holds lines like 'variant: spider1'")
 
     def config(self, overrides: Mapping[str, Any] | None = None) -> Config:
         """The checked config. Raises `InputError` with the line of the first wrong key."""
         lines = dict(self._lines)
-        data = {key: copy.copy(value) for key, value in self._data.items()}
+        data = copy.deepcopy(self._data)
         for key, value in (overrides or {}).items():
             keys, section = tuple(folded_key(key).split(".")), data
             for depth, part in enumerate(keys, 1):
                 if depth == len(keys):
-                    section[part] = _plain(value, "--set", keys, {})
-                    lines[keys] = "--set"
+                    section[part] = _for_key(key, value, "--set")
+                    lines = {at: line for at, line in lines.items() if at[:depth] != keys}
                 elif not isinstance(section := section.setdefault(part, {}), dict):
                     raise InputError(f"--set {key}: {part} has no keys of its own")
                 lines.setdefault(keys[:depth], "--set")
@@ -80,7 +98,7 @@ def parse_overrides(settings: Sequence[str]) -> dict[str, Any]:
     for key, value in map(_split, settings):
         if key in overrides:
             warnings.warn(f"--set {key} is given twice; only the last counts", stacklevel=2)
-        overrides[key] = _parse(value, f"--set {key}")
+        overrides[key] = _for_key(key, _parse(value, f"--set {key}"), "--set")
     return overrides
 
 
@@ -88,14 +106,10 @@ def parse_lists(settings: Sequence[str]) -> dict[str, list[Any]]:
     """Read `KEY=A,B,C` texts. A repeated key gets the values of each."""
     lists: dict[str, list[Any]] = {}
     for key, text in map(_split, settings):
-        values = _parse(f"[{text}]", f"the values of {key}")
+        written = _parse(f"[{text}]", f"the values of {key}")
+        values = [_for_key(key, value, "--vary") for value in written]
         lists.setdefault(key, []).extend(json.loads(json.dumps(values, default=str)))
     return lists
-
-
-def folded_key(key: object) -> str:
-    """A dotted key in its standard spelling."""
-    return ".".join(map(_key, str(key).split(".")))
 
 
 def config_text(config: Config) -> str:
@@ -124,13 +138,18 @@ def _split(setting: str) -> tuple[str, str]:
     return folded_key(key), value
 
 
+def _for_key(key: str, value: Any, option: str) -> Any:
+    return Flattener(option).plain(value, tuple(folded_key(key).split(".")))
+
+
 def _find(source: PathLike) -> Path:
     path = user_path(source)
     if os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112 (these never raise)
         return Path(source)
     name = str(source).strip().lower()
-    if name in shipped_configs():
-        return _SHIPPED / f"{name}.yaml"
+    for shipped in (name, f"ppo-{name}"):
+        if shipped in shipped_configs():
+            return _SHIPPED / f"{shipped}.yaml"
     raise InputError(
         f"there is no config file {quote(str(source))}; "
         f"the shipped configs are {', '.join(shipped_configs())}"
@@ -151,7 +170,16 @@ def _parse(text: str, name: str) -> Any:
                 )
             if getattr(event, "tag", None):
                 raise InputError(f"{place}: a config has no YAML tags")
-        return YAML().load(text)
+            start = event.start_mark.index
+            is_scalar = isinstance(event, events.ScalarEvent)
+            if is_scalar and re.match(r"[0-9],0[0-9]", text[max(start - 2, 0) : start + 2]):
+                raise InputError(
+                    f"{place}: the comma before {event.value} parts two values; write a number "
+                    "with a decimal point, and with nothing between its thousands"
+                )
+        loader = YAML()
+        loader.Constructor = _Constructor
+        return loader.load(text)
     except InputError:
         raise
     except (YAMLError, ValueError, TypeError, AssertionError, RecursionError) as error:
@@ -161,40 +189,10 @@ def _parse(text: str, name: str) -> Any:
         raise InputError(f"{place}: not valid YAML: {problem}") from None
 
 
-def _key(key: object) -> str:
-    return str(key).strip().lower().replace("-", "_")
-
-
-def _plain(value: Any, name: str, keys: tuple[str, ...], lines: dict[tuple[str, ...], str]) -> Any:
-    """Built-in types with folded keys. Notes in `lines` where each key stands.
-
-    It goes no deeper than a config does, so that aliases cannot multiply the work.
-    """
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Mapping | list | tuple) and len(keys) > 2:
-        return "a nested value"
-    if isinstance(value, list | tuple):
-        return [_plain(item, name, (*keys, "", ""), lines) for item in value]
-    if not isinstance(value, Mapping):
-        kind = next((kind for kind in (bool, int, float, str) if isinstance(value, kind)), None)
-        return (
-            os.fspath(value) if isinstance(value, os.PathLike) else kind(value) if kind else value
-        )
-    section: dict[str, Any] = {}
-    marks = getattr(getattr(value, "lc", None), "data", None) or {}
-    for key, item in value.items():
-        inner = (*keys, _key(key))
-        lines[inner] = f"{name}, line {marks[key][0] + 1}" if key in marks else name
-        if inner[-1] in section:
-            raise InputError(f"{lines[inner]}: duplicate key {quote(key)}")
-        section[inner[-1]] = _plain(item, name, inner, lines)
-    return section
-
-
-def _explain(error: Mapping[str, Any], name: str, lines: dict[tuple[str, ...], str]) -> InputError:
-    keys = tuple(part for part in error["loc"] if isinstance(part, str))
-    place, key = lines.get(keys, name), ".".join(keys)
+def _explain(error: Mapping[str, Any], name: str, lines: dict[Keys, str]) -> InputError:
+    keys = error["loc"]
+    place = next((lines[keys[:n]] for n in range(len(keys), 0, -1) if keys[:n] in lines), name)
+    key = ".".join(part for part in keys if isinstance(part, str))
     if error["type"] == "extra_forbidden":
         return InputError(f"{place}: {unknown('key', key, _known_keys(Config))}")
     if error["type"] == "missing":
@@ -208,6 +206,7 @@ def _explain(error: Mapping[str, Any], name: str, lines: dict[tuple[str, ...], s
 def _known_keys(section: type[BaseModel]) -> list[str]:
     keys = list(section.model_fields)
     for name, field in section.model_fields.items():
-        if isinstance(field.default, BaseModel):
-            keys += [f"{name}.{inner}" for inner in _known_keys(type(field.default))]
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if is_section(kind):
+                keys += [f"{name}.{inner}" for inner in _known_keys(kind)]
     return keys

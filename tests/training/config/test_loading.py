@@ -40,10 +40,34 @@ def test_a_shipped_config_loads_and_survives_being_written(name, load):
         CLEAN.replace(" ", "\N{NO-BREAK SPACE}"),
         "---\nVariant: Spider-4  # mine\nSTEPS: 1e6\nPPO: {Learning-Rate: 3e-4}\n",
         CLEAN.replace("1000000", "1_000_000").replace("spider4", "Spider4Suit-v0"),
+        CLEAN + "env:\n  # patience: 5\n",
+        CLEAN.replace("ppo:\n  ", "ppo."),
+        CLEAN.replace("learning_rate", "learning rate").replace("0.0003", '"3e-4"'),
+        *(CLEAN.replace("1000000", mark.join(["1", "000", "000"])) for mark in ",. '"),
     ],
 )
 def test_configs_as_people_save_them(load, content):
     assert load(content) == load(CLEAN)
+
+
+def test_dotted_keys_join_their_section(load):
+    config = load(f"ppo.envs: 4\n{CLEAN}ppo.gamma: 1.000\nenv.mask_repeats: no\ndeals: [1, 2-5]")
+    assert (config.ppo.envs, config.ppo.learning_rate, config.ppo.gamma) == (4, 0.0003, 1)
+    assert (config.env.mask_repeats, config.deals) == (False, "1, 2-5")
+
+
+def test_a_doubtful_number_on_the_command_line_is_refused():
+    with pytest.raises(InputError, match=r"--set: steps: 100\.000 is ambiguous"):
+        parse_overrides(["steps=100.000"])
+    for values, message in [("5,100.000", "is ambiguous"), ("100,000", "the comma before 000")]:
+        with pytest.raises(InputError, match=message):
+            parse_lists([f"steps={values}"])
+
+
+def test_a_policys_own_keywords_stay_as_written(load):
+    text = f"{CLEAN}policy:\n  name: my:Policy\n  kwargs: {{Net-Arch: {{p.i: [[1.500], no]}}}}"
+    kwargs = load(text, "Policy.kwargs.Card_Width=24").policy.kwargs
+    assert kwargs == {"Net-Arch": {"p.i": [[1.5], "no"]}, "Card_Width": 24}
 
 
 def test_overrides(load):
@@ -78,6 +102,16 @@ def test_overrides(load):
         ("x: " + "[" * 50, "limit"),
         ("x: &a 1\ny: [" + "*a, " * 50 + "]", "limit"),
         ("x: &a [*a, *a]", "unknown key 'x'"),
+        (f"x: &a [{'1,' * 700}]\ny: &b [{'*a,' * 10}]\nz: [{'*b,' * 10}]", "50,000 values"),
+        ("ppo.learning_rate: 0.1", "line 5: duplicate key 'ppo.learning_rate'"),
+        ("ppo.env: 4", "line 5: unknown key 'ppo.env'; did you mean 'ppo.envs'"),
+        ("ppo.envs: 0", "line 5: ppo.envs"),
+        ("  envs: 1.024", "line 5: ppo.envs: 1.024 is ambiguous; write 1024 or 1.024"),
+        ("validation.every: 100.000", "line 5: .*100.000 is ambiguous; write 100000 or 100"),
+        ("validation: {every: 100,000}", "line 5: the comma before 000"),
+        ("seed: 100,000", "line 5: seed: 100,000 is ambiguous"),
+        ("minutes: 1.000", "line 5: minutes: 1.000 is ambiguous"),
+        ("policy.actor: [1.000]", "line 5: policy.actor: 1.000 is ambiguous"),
         ("#" * 100_000, "larger than"),
         ("\tseed: 1", "not valid YAML"),
     ],
