@@ -13,6 +13,7 @@ from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights, is_shipped_name
 from solitaire_gym.common.errors import InputError, quote, unknown
 from solitaire_gym.common.reading import PathLike
+from solitaire_gym.common.writing import user_path
 from solitaire_gym.envs.engine.variants import Variant, find_variant
 
 
@@ -20,8 +21,8 @@ def load_agent(agent: PathLike, variant: str, *, planner_nodes: int | None = Non
     """Load a fair agent.
 
     Args:
-        agent: A built-in agent's name, a run folder, a weights file, `shipped:NAME` or
-            `module:name`.
+        agent: A built-in agent's name, a run folder, a weights file, `shipped:NAME`,
+            `module:name`, or a `.zip` of Stable-Baselines3 that you trust, since it holds pickles.
         variant: The game that it will play.
         planner_nodes: A planner's budget for each search, in place of its default.
 
@@ -46,6 +47,10 @@ def make_agent(
         return _make(row, subject, limits, planner_nodes)
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"an agent needs an act(observation, mask) method, and {spec!r} has none")
+    if is_zip(spec):
+        from solitaire_gym.agents.ppo.zips import zip_agent
+
+        return zip_agent(user_path(spec), variant)
     if names_weights(spec):
         return trained_agent(Weights.find(spec).require(variant), planner_nodes)
     if ":" in str(spec):
@@ -55,9 +60,14 @@ def make_agent(
     )
 
 
+def is_zip(spec: PathLike) -> bool:
+    """Only a file that is named as a zip is opened as one, since that runs its pickles."""
+    return os.fspath(spec).lower().endswith(".zip") and not user_path(spec).is_dir()
+
+
 def names_weights(spec: PathLike) -> bool:
     """Whether an agent is given as a run folder, a weights file or `shipped:NAME`."""
-    if built_in(spec):
+    if built_in(spec) or is_zip(spec):
         return False
     if is_shipped_name(spec):
         return True

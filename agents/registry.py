@@ -46,6 +46,7 @@ AGENTS = {
         BuiltIn("random", "Random", "baselines.random:RandomAgent"),
         BuiltIn("greedy", "Greedy", "baselines.greedy:GreedyAgent"),
         BuiltIn("ppo", "PPO", "ppo.agent:ppo_agent", weights=("ppo-{}",)),
+        BuiltIn("ppo-plain", "PPO, plain", "ppo.agent:ppo_agent", weights=("plain-{}",)),
         BuiltIn(
             "planner",
             "Planner",

@@ -1,26 +1,23 @@
 """The Gymnasium env for one game."""
 
-import operator
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from solitaire_gym.common.errors import IllegalMoveError, InputError, quote
+from solitaire_gym.common.errors import IllegalMoveError
 from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, RENDER_MODES, Renderer
-from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.game import Game
+from solitaire_gym.envs.member import BatchMember
 from solitaire_gym.envs.runtime.batch import Batch, Frame
 from solitaire_gym.envs.runtime.episodes import NO_DEAL, TRUNCATED
 from solitaire_gym.envs.runtime.infos import game_info
 from solitaire_gym.envs.runtime.options import EnvOptions, suggests_keywords
 from solitaire_gym.envs.runtime.seeding import SeededDeals
-from solitaire_gym.envs.translation import actions_for
 
 
-class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
+class SolitaireEnv(BatchMember, SeededDeals, gymnasium.Env[Array, np.int64]):
     """One game at a time. Made by `gym.make`, which passes its keywords on.
 
     Args:
@@ -50,62 +47,6 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
         self._strict = chosen.on_illegal == "raise"
         self._deal = NO_DEAL
         self._seed(None)
-
-    @property
-    def variant(self) -> str:
-        """The variant's name, such as `"spider4"`."""
-        return self._batch.options.variant.name
-
-    @property
-    def game(self) -> Game:
-        """A copy of the game as it stands. It shows the hidden cards."""
-        return self._batch.game(0)
-
-    @property
-    def last_move(self) -> Move | None:
-        """The move that the latest legal action made, or None before the first."""
-        return self._batch.last_move(0)
-
-    def action_masks(self) -> Array:
-        """Give the mask in the form that sb3-contrib asks for.
-
-        Returns:
-            A bool for each action. `action_space.sample` needs `info["action_mask"]` instead,
-            which is int8.
-
-        Raises:
-            InputError: The env has not been reset.
-        """
-        mask: Array = self._batch.masks()[0]
-        return mask
-
-    def move_for(self, action: int) -> Move:
-        """Translate an action.
-
-        Args:
-            action: An action that the rules allow now.
-
-        Returns:
-            The move that it would make.
-
-        Raises:
-            InputError: The action is illegal or outside the space.
-        """
-        return self.game.move_for(self._checked(action))
-
-    def actions_for(self, move: Move | str) -> list[int]:
-        """Translate a move.
-
-        Args:
-            move: A legal `Move`, or its text.
-
-        Returns:
-            The action that makes it, or the two for a split onto a later empty column.
-
-        Raises:
-            InputError: The move is illegal, or the text is not a move.
-        """
-        return actions_for(self.game, move)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -150,17 +91,6 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
         info = game_info(mask, illegal, end, score, self._deal)
         return observation, reward, 0 < end < TRUNCATED, end == TRUNCATED, info
 
-    def get_state(self) -> Array:
-        """Save the game, with its hidden cards, repeat history, score and step count.
-
-        Returns:
-            An array of one state, which a batch can load too.
-
-        Raises:
-            InputError: The env has not been reset.
-        """
-        return self._batch.get_states()
-
     def set_state(self, state: Any) -> tuple[Array, dict[str, Any]]:
         """Go on from a state. The env keeps its own arguments.
 
@@ -192,13 +122,3 @@ class SolitaireEnv(SeededDeals, gymnasium.Env[Array, np.int64]):
         if self.render_mode == "human":
             self.render()
         return frame.observations[0], game_info(frame.masks[0], False, end, score, self._deal)
-
-    def _checked(self, action: Any) -> int:
-        try:
-            number = operator.index(action)
-        except TypeError:
-            number = -1
-        if not 0 <= number < self._batch.action_count:
-            last = self._batch.action_count - 1
-            raise InputError(f"an action is a whole number from 0 to {last}, not {quote(action)}")
-        return number

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 from solitaire_gym.common.errors import InputError, quote, unknown, whole_number
 from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, Renderer
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import VARIANTS, Variant, find_variant, find_variants
+from solitaire_gym.envs.engine.variants import VARIANTS, find_variant, find_variants
 from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.runtime.batch import Batch, Frame, Seed
 from solitaire_gym.envs.runtime.episodes import PLAYING, TRUNCATED
@@ -62,9 +62,10 @@ class SolitaireVectorEnv(SeededDeals, VectorEnv[Array, Array, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **options: Any,
     ) -> None:
-        chosen = EnvOptions(
-            find_variant(variant) if variants is None else _mixed(variant, variants)[0], **options
-        )
+        first = find_variant(variant)
+        if variants is not None:
+            _, first, *_ = find_variants([variant, find_variants(variants)[0].name])
+        chosen = EnvOptions(first, **options)
         if max_episode_steps not in (None, _NO_TIME_LIMIT):
             limit = whole_number("max_episode_steps", max_episode_steps, 1, 2**63)
             chosen = replace(chosen, max_steps=min(chosen.max_steps, limit))
@@ -92,10 +93,7 @@ class SolitaireVectorEnv(SeededDeals, VectorEnv[Array, Array, Array]):
         Raises:
             InputError: They cannot share this batch, or there are more of them than games.
         """
-        chosen = _mixed(self._batch.options.variant.name, variants)
-        if len(chosen) > self.num_envs:
-            raise InputError(f"{self.num_envs} games cannot play a list of {len(chosen)} variants")
-        self._batch.assign(chosen)
+        self._batch.mix(variants)
         self._tells_suits = True
 
     def game(self, index: int) -> Game:
@@ -238,13 +236,6 @@ def _checked_mask(given: Any, size: int) -> Array:
         if (marked := np.array(given)).shape == (size,) and marked.dtype == bool:
             return marked
     raise InputError(f"reset_mask must be {size} bools, not {quote(given)}")
-
-
-def _mixed(own: str, names: Sequence[str]) -> list[Variant]:
-    """The variants with these names, if they can share a batch with the env's own."""
-    variants = find_variants(names)
-    find_variants([own, *(variant.name for variant in variants)])
-    return variants
 
 
 def _autoreset_mode(mode: object) -> AutoresetMode:

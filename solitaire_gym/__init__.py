@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from solitaire_gym.agents.loading import load_agent
     from solitaire_gym.agents.ppo.cards.policy import CardScorerPolicy
     from solitaire_gym.agents.ppo.models import ModelAgent
+    from solitaire_gym.agents.ppo.plain_policy import PlainPolicy
     from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
     from solitaire_gym.agents.protocol import Agent
     from solitaire_gym.agents.solver.search import solve
@@ -41,6 +42,7 @@ __all__ = [
     "ModelAgent",
     "Move",
     "MoveScorerPolicy",
+    "PlainPolicy",
     "SolitaireVecEnv",
     "TextPlay",
     "auto_complete",
@@ -69,6 +71,7 @@ _HOMES = {
     "ModelAgent": "agents.ppo.models",
     "Move": "envs.engine.moves",
     "MoveScorerPolicy": "agents.ppo.policy",
+    "PlainPolicy": "agents.ppo.plain_policy",
     "SolitaireVecEnv": "training.ppo.vec_env",
     "TextPlay": "envs.language",
     "auto_complete": "agents.hints",

@@ -22,9 +22,10 @@ from solitaire_gym.envs.engine.table import WASTE
 from solitaire_gym.envs.engine.variants import Family, find_variant
 
 
-def perceptron(*widths: int) -> nn.Sequential:
-    """Each linear layer comes after a ReLU."""
-    return nn.Sequential(*(x for pair in pairwise(widths) for x in (nn.ReLU(), nn.Linear(*pair))))
+def perceptron(*widths: int, activation: type[nn.Module] = nn.ReLU) -> nn.Sequential:
+    """Each linear layer comes after an activation."""
+    pairs = [(activation(), nn.Linear(*pair)) for pair in pairwise(widths)]
+    return nn.Sequential(*(layer for pair in pairs for layer in pair))
 
 
 class PairEmbedding(nn.Module):
@@ -72,6 +73,7 @@ class PlainNetwork(nn.Module):
         critic: Sequence[int],
         card_width: int,
         pile_width: int,
+        activation: type[nn.Module] = nn.ReLU,
     ) -> None:
         super().__init__()
         self.tokeniser, self.encoder = Tokeniser(family), Encoder(card_width, pile_width)
@@ -79,7 +81,8 @@ class PlainNetwork(nn.Module):
         self.piles = nn.Linear(2 * pile_width, actor[0], bias=False)
         self.context = perceptron(2 * pile_width, actor[0])
         self.landing = nn.Parameter(0.3 * torch.randn(RELATIONS, actor[0]))
-        self.scorer, self.critic = perceptron(*actor, 1), perceptron(2 * pile_width, *critic, 1)
+        self.scorer = perceptron(*actor, 1, activation=activation)
+        self.critic = perceptron(2 * pile_width, *critic, 1, activation=activation)
 
     def forward(self, tokens: Tokens, moves: Moves) -> tuple[Tensor, Tensor]:
         cards, piles, positions = self.encoder(tokens)

@@ -1,6 +1,7 @@
 """From a config's `policy` section to a torch policy."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -12,7 +13,7 @@ from solitaire_gym.agents.ppo.plain_policy import PlainPolicy
 from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
 from solitaire_gym.agents.ppo.scoring import ScoringPolicy
 from solitaire_gym.agents.weights import Tensors, Weights, fitting
-from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.runtime.options import EnvOptions
 
 _OWN: dict[str, Any] = {
@@ -38,12 +39,24 @@ def policy_recipe(
     return chosen, arguments | config["policy"].get("kwargs", {})
 
 
+@contextmanager
+def taking_kwargs(config: Mapping[str, Any]) -> Iterator[None]:
+    """Blame `policy.kwargs`, if there are any, when a policy cannot be made."""
+    try:
+        yield
+    except (TypeError, ValueError, RuntimeError) as error:
+        if not (given := config["policy"].get("kwargs")):
+            raise
+        raise InputError(f"the policy refuses policy.kwargs {quote(given)}: {error}") from error
+
+
 def load_policy(weights: Weights) -> MaskableActorCriticPolicy:
     """The torch policy that holds these weights. Raises `InputError` if they do not fit."""
     options = EnvOptions(weights.variant, weights.config["env"]["observation"])
     kind, arguments = policy_recipe(weights.config)
     spaces = options.observation_space(), options.action_space()
-    with torch.random.fork_rng(devices=[]):  # Its first weights are drawn only to be replaced.
+    # Its first weights are drawn only to be replaced.
+    with torch.random.fork_rng(devices=[]), taking_kwargs(weights.config):
         policy = kind(*spaces, lambda _: 0.0, **arguments)
     with fitting(weights.source):
         load_tensors(policy, weights.tensors)

@@ -10,10 +10,12 @@ from torch import Tensor
 from solitaire_gym.agents.plain.network import PlainNetwork
 from solitaire_gym.agents.plain.tokens import Moves, Tokeniser, Tokens, at
 from solitaire_gym.agents.ppo.own_policy import NEVER, BoardPolicy
-from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.errors import InputError, whole_number
 from solitaire_gym.envs.engine.rules import MEANINGS
 from solitaire_gym.envs.observations.board import BOARD_SIZE
 from solitaire_gym.envs.observations.reading import boards_of
+
+_WIDEST = 4096
 
 
 class Reading(NamedTuple):
@@ -58,6 +60,8 @@ class PlainPolicy(BoardPolicy):
         self, *args: Any, card_width: int = 16, pile_width: int = 32, **kwargs: Any
     ) -> None:
         self._sizes = {"card_width": card_width, "pile_width": pile_width}
+        for name, width in self._sizes.items():
+            whole_number(name, width, 1, _WIDEST)
         super().__init__(*args, **kwargs)
 
     def make_layers(self, actor: Sequence[int], critic: Sequence[int]) -> None:
@@ -65,7 +69,9 @@ class PlainPolicy(BoardPolicy):
         families = {len(actions): family for family, actions in MEANINGS.items()}
         if (family := families.get(getattr(self.action_space, "n", 0))) is None:
             raise InputError(f"no game here has the actions {self.action_space}")
-        self.network = PlainNetwork(family, actor, critic, **self._sizes)
+        self.network = PlainNetwork(
+            family, actor, critic, **self._sizes, activation=self.activation_fn
+        )
 
     def own_keywords(self) -> dict[str, Any]:
         """The keywords that `save` stores besides those of the stock policy."""

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from solitaire_gym.agents.features.choices import MOVE_SIZE, Choices, describe_choices
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
-from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, perceptron
+from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, log_softmax, perceptron
 from solitaire_gym.agents.ppo.sparse import SparseChoices, first_layer, without_zeros
 from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.table import Array
@@ -20,7 +20,7 @@ _MARK = "has_own_shape"
 
 
 class MoveScorerPolicy(ScoringPolicy):
-    """A policy for `MaskablePPO`. It needs `observation="board"`, with no normalising.
+    """A policy for `MaskablePPO`. It takes either observation, with no normalising.
 
     Args:
         *args: The spaces and the schedule, which `MaskablePPO` gives.
@@ -35,7 +35,7 @@ class MoveScorerPolicy(ScoringPolicy):
         **kwargs: The other keywords of `MaskableActorCriticPolicy`.
 
     Raises:
-        InputError: A features extractor is given, or an observation is not a board.
+        InputError: A features extractor is given, or an observation has been scaled.
     """
 
     def make_layers(self, actor: Sequence[int], critic: Sequence[int]) -> None:
@@ -75,7 +75,7 @@ class MoveScorerPolicy(ScoringPolicy):
             hidden = context.index_select(0, self._tensor(choices.positions))
             hidden.addmm_(self._tensor(choices.moves), self.move.weight.T)
         scores = self.scorer(hidden)[:, 0]
-        return Judgement.of(choices, scores, self.critic(summaries)[:, 0])
+        return Judgement(log_softmax(choices, scores), self.critic(summaries)[:, 0])
 
     def predict_values(self, obs: Any) -> Tensor:
         """The critic's value for each board."""

@@ -39,13 +39,14 @@ class Judgement(NamedTuple):
     values: Tensor
     """One for each position."""
 
-    @classmethod
-    def of(cls, choices: Choices, scores: Tensor, values: Tensor) -> "Judgement":
-        positions = torch.as_tensor(choices.positions, device=scores.device)
-        best = _best_rows(scores.detach().cpu().numpy(), choices)[choices.positions]
-        shifted = scores - scores.detach()[torch.as_tensor(best, device=scores.device)]
-        totals = shifted.new_zeros(len(values)).index_add(0, positions, shifted.exp())
-        return cls(shifted - totals.index_select(0, positions).log(), values)
+
+def log_softmax(choices: Choices, scores: Tensor) -> Tensor:
+    """Among the moves of each position."""
+    positions = torch.as_tensor(choices.positions, device=scores.device)
+    best = _best_rows(scores.detach().cpu().numpy(), choices)[choices.positions]
+    shifted = scores - scores.detach()[torch.as_tensor(best, device=scores.device)]
+    totals = shifted.new_zeros(len(choices.summaries)).index_add(0, positions, shifted.exp())
+    return shifted - totals.index_select(0, positions).log()
 
 
 class ScoringPolicy(BoardPolicy):
@@ -111,7 +112,7 @@ class ScoringPolicy(BoardPolicy):
         return self.action_dist.proba_distribution(logits.index_put(places, log_probs))
 
     def predict_values(self, obs: Any) -> Tensor:
-        """The critic's value for each board."""
+        """The critic's value for each board. No mask changes it."""
         return self.judge(self._described(obs, None)).values[:, None]
 
     def _described(self, obs: Tensor, masks: Any) -> Choices:

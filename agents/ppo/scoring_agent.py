@@ -24,12 +24,11 @@ class PolicyOutput(NamedTuple):
 
 class Scores(NamedTuple):
     choices: Choices
+    """Its summaries are the critic's input."""
     scores: Array
     """One for each move."""
-    seen: Array
-    """The critic's input for each position."""
-    outlooks: Array | float = 0.0
-    """What each move adds to the critic's value."""
+    outlooks: tuple[Array, Array] = (np.zeros(0), np.zeros(0))
+    """The scores of the moves that count for the value, and what each adds to the critic's."""
 
 
 class ScoringAgent(ABC):
@@ -59,14 +58,19 @@ class ScoringAgent(ABC):
     def policy_output(self, observation: Array, mask: Array) -> PolicyOutput:
         """The probability of each allowed action, and the value of the position."""
         refuse_batch(observation, mask)
-        choices, scores, seen, outlooks = self._score(observation, mask)
-        odds = np.exp(scores - scores.max(initial=-np.inf))
-        chances = odds / odds.sum()
-        ranked = {int(choices.actions[row]): float(chances[row]) for row in np.argsort(-odds)}
-        return PolicyOutput(ranked, (run(self._critic, seen) + np.sum(chances * outlooks)).item())
+        choices, scores, (weighed, outlooks) = self._score(observation, mask)
+        chances = _softmax(scores)
+        ranked = {int(choices.actions[row]): float(chances[row]) for row in np.argsort(-chances)}
+        value = run(self._critic, choices.summaries) + _softmax(weighed) @ outlooks
+        return PolicyOutput(ranked, value.item())
 
     @abstractmethod
     def _score(self, observations: Array, masks: Array) -> Scores: ...
+
+
+def _softmax(scores: Array) -> Array:
+    odds: Array = np.exp(scores - scores.max(initial=-np.inf))
+    return odds / float(odds.sum())
 
 
 def _layers(weights: Weights, names: list[str], sizes: list[int]) -> Layers:

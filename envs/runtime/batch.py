@@ -12,7 +12,7 @@ from solitaire_gym.envs.engine.rewards import REWARDS
 from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.sampling import MAX_SEED, streams_from
 from solitaire_gym.envs.engine.table import Array, blank_tables
-from solitaire_gym.envs.engine.variants import VARIANTS, Variant
+from solitaire_gym.envs.engine.variants import VARIANTS, Variant, find_variants
 from solitaire_gym.envs.formats.deal_sets import Deal, DealSet, read_deals
 from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.runtime.episodes import (
@@ -34,7 +34,7 @@ from solitaire_gym.envs.runtime.starts import (
     requested,
     starts_of,
 )
-from solitaire_gym.envs.runtime.states import checked_states, load_states, saved_states
+from solitaire_gym.envs.runtime.states import checked_states, load_states, resized, saved_states
 from solitaire_gym.envs.runtime.threads import MAX_THREADS, share_out
 
 MAX_ENVS = 1_000_000
@@ -92,6 +92,14 @@ class Batch:
         self.episodes["next_variant"] = np.array([VARIANTS.index(each) for each in pools])[places]
         self.episodes["first_start"] = (counts.cumsum() - counts)[places]
         self.episodes["start_count"] = counts[places]
+
+    def mix(self, names: Sequence[str]) -> None:
+        """Like `assign`, for the names of variants that must be able to share this batch."""
+        variants = find_variants(names)
+        find_variants([each.name for each in (self.options.variant, *variants)])
+        if len(variants) > self.size:
+            raise InputError(f"{self.size} games cannot play a list of {len(variants)} variants")
+        self.assign(variants)
 
     def seed(self, seed: Seed) -> None:
         """Give each game its own stream of deals. Nearby seeds share none.
@@ -204,9 +212,19 @@ class Batch:
         self.started = True
         return self._shown()
 
-    def masks(self) -> Array:
+    def set_state_of(self, game: int, given: Any) -> Frame:
+        """Like `set_states`, for one game."""
+        if len(state := checked_states(given, self._pools)) != 1:
+            raise InputError(f"give one state, not {len(state):,}")
+        states = self.get_states()
+        longest = max(state["remembered"].max(), states["remembered"].max())
+        states, state = (resized(each, longest) for each in (states, state))
+        states[game] = state[0]
+        return self.set_states(states)
+
+    def masks(self, games: Any = slice(None)) -> Array:
         self.require_started()
-        return as_bools(self.episodes["allowed"], self.action_count)
+        return as_bools(self.episodes["allowed"][games], self.action_count)
 
     def game(self, index: int) -> Game:
         """A copy of one game, so that playing on it cannot disturb the episode."""

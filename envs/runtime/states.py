@@ -48,6 +48,14 @@ def saved_states(episodes: Array, histories: Array | None) -> Array:
     return sealed(states)
 
 
+def resized(states: Array, longest_history: int) -> Array:
+    """The same states, with room for a history of this length."""
+    new = blank_states(len(states), int(longest_history))
+    words = min(new.itemsize, states.itemsize) // 8
+    _words(new)[:, :words] = _words(states)[:, :words]
+    return new
+
+
 def sealed(states: Array) -> Array:
     """The states, with their checksums written."""
     _seal(heads_of(states), _words(states))

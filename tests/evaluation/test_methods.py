@@ -88,14 +88,14 @@ def test_the_protocol_marks_other_deals(deals, departure):
 
 @pytest.fixture(scope="module")
 def summary():
-    agents = {NAME: ["greedy", "shipped:primer"], "random": "random", "solver": "solver"}
+    agents = {NAME: ["greedy", "shipped:spider1"], "random": "random", "solver": "solver"}
     return evaluate("spider1", agents, "test:12", max_nodes=200_000)
 
 
 @pytest.mark.slow
 def test_a_method_has_the_mean_of_its_runs(summary):
     method, agents = summary["methods"][NAME], summary["agents"]
-    assert method["runs"] == ["greedy", "shipped:primer"]
+    assert method["runs"] == ["greedy", "shipped:spider1"]
     assert method["rate"] == pytest.approx(
         np.mean([agents[run]["wins"]["rate"] for run in method["runs"]])
     )

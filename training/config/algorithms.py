@@ -14,7 +14,8 @@ class Algorithm(NamedTuple):
 
 ALGORITHMS = {
     "ppo": Algorithm(
-        "ppo.learner:PPOLearner", ("device", "threads", "env", "policy", "ppo", "imitation")
+        "ppo.learner:PPOLearner",
+        ("device", "threads", "env", "policy", "ppo", "imitation", "curriculum"),
     ),
     "planner": Algorithm("self_play.version1:PlannerLearner", ("device", "threads", "planner")),
     "self-play": Algorithm("self_play.learner:SelfPlayLearner", ("threads", "self_play")),

@@ -14,11 +14,11 @@ from pydantic import (
 )
 
 from solitaire_gym.common.errors import unknown
-from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.engine.variants import find_variant, find_variants
 from solitaire_gym.training.config.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, unread_by
 
 MAX_ROLLOUT = 2**21
-_SCORERS = ("card-scorer", "move-scorer")
+_POLICIES = ("plain", "card-scorer", "move-scorer", "mlp")
 _LATER_KEYS = {"move_cost", "kwargs"}
 """Keys that the saved configs of earlier releases lack."""
 
@@ -49,6 +49,7 @@ Rate = Annotated[float, Field(gt=0, le=0.1)]
 Widths = Annotated[list[Annotated[Count, Field(le=4096)]], Field(min_length=1, max_length=8)]
 Deals = Annotated[str, BeforeValidator(_as_text)]
 Folded = BeforeValidator(_folded)
+VariantName = Annotated[str, AfterValidator(lambda name: find_variant(name).name)]
 
 
 class Section(BaseModel):
@@ -78,10 +79,8 @@ class PolicyConfig(Section):
     @field_validator("name")
     @classmethod
     def _known(cls, name: str) -> str:
-        if ":" not in name and _folded(name) not in (*_SCORERS, "plain", "mlp"):
-            raise ValueError(
-                "choose plain, card-scorer, move-scorer, mlp, or module:Class for your own"
-            )
+        if ":" not in name and _folded(name) not in _POLICIES:
+            raise ValueError(f"choose {', '.join(_POLICIES)}, or module:Class for your own")
         return name.strip() if ":" in name else str(_folded(name))
 
 
@@ -164,6 +163,13 @@ class SelfPlayConfig(Section):
     myopic_games: Annotated[Whole, Field(ge=0, le=10**15)] = 0
 
 
+class Stage(Section):
+    """The variants that PPO's games take in turn, from a step on."""
+
+    step: Annotated[Whole, Field(ge=0, le=10**15)]
+    variants: Annotated[list[VariantName], Field(min_length=1)]
+
+
 class ValidationConfig(Section):
     """The games that choose the best weights."""
 
@@ -174,13 +180,14 @@ class ValidationConfig(Section):
 class Config(Section):
     """A whole run. `docs/training.md` explains each key."""
 
-    variant: Annotated[str, AfterValidator(lambda name: find_variant(name).name)]
+    variant: VariantName
     algorithm: Annotated[str, Folded, AfterValidator(_known_algorithm)] = DEFAULT_ALGORITHM
     seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0
     steps: Count | None = None
     minutes: Annotated[float, Field(gt=0, le=10**7)] | None = None
     start_from: str | None = None
     deals: Deals | None = None
+    curriculum: list[Stage] = []
     device: Annotated[Literal["auto", "cpu", "cuda"], Folded] = "auto"
     threads: Annotated[Count, Field(le=256)] = 1
     env: EnvConfig = EnvConfig()
@@ -201,8 +208,19 @@ class Config(Section):
                 raise ValueError(f"the {key} section has no effect without algorithm: {reader}")
         if self.imitation.share and self.algorithm != "ppo":
             raise ValueError("imitation has no effect without algorithm: ppo")
-        if self.policy.name in _SCORERS and self.env.observation != "board":
-            raise ValueError(f"the {self.policy.name} policy needs env.observation: board")
+        return self
+
+    @model_validator(mode="after")
+    def _curriculum_can_be_played(self) -> Self:
+        steps = [stage.step for stage in self.curriculum]
+        if steps != sorted(set(steps)):
+            raise ValueError("the steps of the curriculum must rise")
+        for stage in self.curriculum:
+            find_variants([self.variant, *stage.variants])
+            if len(stage.variants) > self.ppo.envs:
+                raise ValueError(f"the curriculum mixes more than ppo.envs games at {stage.step:,}")
+        if self.curriculum and (self.policy.name == "card-scorer" or self.imitation.share):
+            raise ValueError("a card scorer or imitation needs one planner, and so no curriculum")
         return self
 
     def ignored_keys(self) -> list[str]:

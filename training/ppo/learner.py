@@ -1,12 +1,15 @@
 """PPO: sb3-contrib's MaskablePPO on the compiled batch."""
 
 from collections.abc import Sequence
+from typing import cast
 
+import numpy as np
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
-from solitaire_gym.agents.ppo.networks import load_tensors, policy_recipe, tensors_of
+from solitaire_gym.agents.ppo.networks import load_tensors, policy_recipe, taking_kwargs, tensors_of
 from solitaire_gym.agents.ppo.sb3_private import learn_one_rollout
+from solitaire_gym.agents.ppo.scoring import ScoringPolicy
 from solitaire_gym.agents.weights import Tensors
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import Deal, read_deals
@@ -49,10 +52,14 @@ class PPOLearner:
     planner_nodes = None
 
     def __init__(self, config: Config, seed: int) -> None:
-        self._config, self._torch = config, TorchContext(config)
+        if config.device == "auto" and issubclass(
+            policy_recipe(config.model_dump())[0], ScoringPolicy
+        ):
+            config = config.model_copy(update={"device": "cpu"})  # Where their features are made.
+        self._config, self._torch, self._steps = config, TorchContext(config), 0
         variant = find_variant(config.variant)
         deals = None if config.deals is None else read_deals(variant, config.deals)
-        with self._torch():
+        with self._torch(), taking_kwargs(config.model_dump()):
             self._model = build_model(config, seed, deals)
         keep_inputs(self._model)
         self._model.set_logger(Logger(None, []))
@@ -69,10 +76,13 @@ class PPOLearner:
 
     def state(self) -> Tensors:
         imitation = moments_of(self._imitator.optimizer, "imitation") if self._imitator else {}
-        return moments_of(self._policy.optimizer, "optimizer") | imitation
+        steps = {"steps": np.array([self._steps])} if self._config.curriculum else {}
+        return moments_of(self._policy.optimizer, "optimizer") | imitation | steps
 
     def load_state(self, tensors: Tensors) -> None:
         load_moments(self._policy.optimizer, "optimizer", tensors)
+        if self._config.curriculum:
+            self._steps = tensors["steps"].item()
         if self._policy.optimizer.state:
             self._imitator = None  # PPO has begun, and a longer run does not go back.
         elif self._imitator:
@@ -95,6 +105,9 @@ class PPOLearner:
         ppo = self._config.ppo
         rate = between(ppo.learning_rate, ppo.final_learning_rate, progress)
         entropy = between(ppo.entropy, ppo.final_entropy, progress)
+        if begun := [stage for stage in self._config.curriculum if stage.step <= self._steps]:
+            cast(SolitaireVecEnv, self._model.env).set_variants(begun[-1].variants)
+        self._steps += ppo.envs * ppo.rollout_steps
         wins, measures = learn_one_rollout(self._model, rate, entropy)
         measures |= {"learning_rate": rate, "entropy_weight": entropy}
         return Round(ppo.envs * ppo.rollout_steps, wins, measures)

@@ -1,25 +1,27 @@
 """A Stable-Baselines3 `VecEnv` over the compiled batch."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium import Wrapper
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from solitaire_gym.envs.drawing.renderer import FRAMES_PER_SECOND, Renderer
+from solitaire_gym.envs.drawing.renderer import Renderer
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.game import Game
+from solitaire_gym.envs.member import BatchMember
 from solitaire_gym.envs.runtime.batch import Batch, Frame, Seed, checked_seed
 from solitaire_gym.envs.runtime.episodes import ENDS, TRUNCATED
 from solitaire_gym.envs.runtime.infos import game_info
 from solitaire_gym.envs.runtime.options import EnvOptions, suggests_keywords
 from solitaire_gym.envs.runtime.starts import ResetOptions
-from solitaire_gym.envs.translation import actions_for
+from solitaire_gym.envs.single import SolitaireEnv
 
 
 class SolitaireVecEnv(VecEnv):
@@ -54,13 +56,26 @@ class SolitaireVecEnv(VecEnv):
         chosen = EnvOptions(find_variant(variant), **options)
         self._batch = Batch(chosen, num_envs, threads)
         self.num_envs, self.render_mode = self._batch.size, render_mode
+        spec = gymnasium.spec(chosen.variant.env_id)
+        self._spec = replace(spec, kwargs=spec.kwargs | options | {"render_mode": render_mode})
         self._renderers = [Renderer(render_mode) for _ in range(self.num_envs * bool(render_mode))]
         self._returns, self._began = np.zeros(self.num_envs), time.monotonic()
         self._actions: Array | None = None
         self._next_seed: Seed = None
         self._next_options: Sequence[ResetOptions] | None = None
         super().__init__(self.num_envs, chosen.observation_space(), chosen.action_space())
-        self.metadata |= {"render_fps": FRAMES_PER_SECOND}  # type: ignore[dict-item]
+        self.metadata = self.get_attr("metadata", 0)[0]
+
+    def set_variants(self, variants: Sequence[str]) -> None:
+        """Change the mix of variants. A game that is under way keeps its own until it restarts.
+
+        Args:
+            variants: Spider variants, which the games take in turn.
+
+        Raises:
+            InputError: They cannot share this batch, or there are more of them than games.
+        """
+        self._batch.mix(variants)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Choose the deals from the next reset on.
@@ -172,7 +187,7 @@ class SolitaireVecEnv(VecEnv):
         """Call a single env's method on each game.
 
         Args:
-            method_name: `"action_masks"`, `"move_for"`, `"actions_for"` or `"render"`.
+            method_name: Any method of a single env but `reset` and `step`.
             *args: The method's arguments.
             indices: Which games, or None for all.
             **kwargs: The method's keywords.
@@ -186,18 +201,13 @@ class SolitaireVecEnv(VecEnv):
         if method_name == "action_masks":
             masks = self.action_masks()
             return masks if indices is None else masks[self._games(indices)]
-        if method_name == "render":
-            return [self._render(game) for game in self._games(indices)]
-        if method_name not in _TRANSLATIONS:
-            raise AttributeError(f"the batched games have no method {method_name!r}")
-        games = self.get_attr("game", indices)
-        return [_TRANSLATIONS[method_name](game, *args, **kwargs) for game in games]
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         """Read an attribute of each game.
 
         Args:
-            attr_name: `"game"`, `"last_move"`, or an attribute that all the games share.
+            attr_name: An attribute of a single env, such as `"game"` or `"variant"`.
             indices: Which games, or None for all.
 
         Returns:
@@ -206,9 +216,18 @@ class SolitaireVecEnv(VecEnv):
         Raises:
             AttributeError: The games have no such attribute.
         """
-        if attr_name in ("game", "last_move"):
-            return [getattr(self._batch, attr_name)(game) for game in self._games(indices)]
-        return [getattr(self, attr_name)] * len(self._games(indices))
+        return [getattr(_Member(self, game), attr_name) for game in self._games(indices)]
+
+    def has_attr(self, attr_name: str) -> bool:
+        """Say whether the games have an attribute, even before the first reset.
+
+        Args:
+            attr_name: Any name.
+
+        Returns:
+            Whether `get_attr` knows it.
+        """
+        return attr_name in dir(_Member(self, 0))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """Refuse, since a batch's settings are fixed when it is made.
@@ -253,15 +272,38 @@ class SolitaireVecEnv(VecEnv):
         return self._renderers[game].render(self._batch.game(game)) if self._renderers else None
 
     def _games(self, indices: VecEnvIndices) -> list[int]:
+        games = range(self.num_envs)
         if indices is None:
-            return list(range(self.num_envs))
-        return list(indices) if isinstance(indices, Iterable) else [indices]
+            return list(games)
+        return [games[game] for game in (indices if isinstance(indices, Iterable) else [indices])]
 
 
-_TRANSLATIONS: dict[str, Callable[..., Any]] = {
-    "move_for": Game.move_for,
-    "actions_for": actions_for,
-}
+class _Member(BatchMember):
+    """Stands for a single env in `get_attr` and `env_method`."""
+
+    metadata = SolitaireEnv.metadata
+
+    def __init__(self, envs: SolitaireVecEnv, index: int) -> None:
+        self._envs, self._batch, self._index = envs, envs._batch, index
+        self.observation_space, self.action_space = envs.observation_space, envs.action_space
+        self.spec, self.render_mode = envs._spec, envs.render_mode
+
+    @property
+    def unwrapped(self) -> "_Member":
+        return self
+
+    def set_state(self, state: Any) -> tuple[Array, dict[str, Any]]:
+        frame = self._batch.set_state_of(self._index, state)
+        [(game, info)] = _infos(np.array([self._index]), frame)
+        self._envs._returns[game] = 0
+        return frame.observations[game], info
+
+    def render(self) -> Any:
+        return self._envs._render(self._index)
+
+    def close(self) -> None:
+        for renderer in self._envs._renderers[self._index : self._index + 1]:
+            renderer.close()
 
 
 def _infos(games: Array, frame: Frame) -> Iterable[tuple[int, dict[str, Any]]]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from solitaire_gym.agents.features.choices import Choices
 from solitaire_gym.agents.planner.network import MAX_ROWS
 from solitaire_gym.agents.ppo.cards.bags import ROW_WIDTH, sums_of
 from solitaire_gym.agents.ppo.cards.describing import MOVE_SIZE, VALUE, VIEW_SIZE, CardDescriber
@@ -32,4 +33,8 @@ class CardScorerAgent(ScoringAgent):
         hidden += (MOVE_BAG_SCALE * changes) @ self._move_bag
         scores, outlooks = run(self._scorer, np.maximum(hidden, 0, out=hidden)).T
         scores = SCORE_SCALE * scores + VALUE_SCALE * self._trust * choices.moves[:, VALUE]
-        return Scores(choices, scores, seen, OUTLOOK_SCALE * outlooks)
+        valued, allowed = choices.is_valued, choices.is_allowed
+        offered = Choices(
+            seen, choices.moves[allowed], choices.positions[allowed], choices.actions[allowed]
+        )
+        return Scores(offered, scores[allowed], (scores[valued], OUTLOOK_SCALE * outlooks[valued]))

@@ -28,7 +28,7 @@ from solitaire_gym.agents.ppo.cards.mobility import MOBILITY_SIZE, write_mobilit
 from solitaire_gym.agents.search.compound import single
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
-from solitaire_gym.envs.engine.rules import MAX_ACTIONS, action_of
+from solitaire_gym.envs.engine.rules import MAX_ACTIONS, action_of, legal_moves
 from solitaire_gym.envs.engine.table import CHUNK, WASTE, Array, Record
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.jit.compiled import compiled, inlined
@@ -46,6 +46,8 @@ _SUREST = 4.0
 _CHANGE_SCALE = 4
 _MOST_ROWS = 2 * (MAX_PILE_FEATURES + SLOTS)
 """In one bag."""
+_MOST_LISTED = 2 * MAX_MOVES
+_NO_MASK = np.ones(MAX_ACTIONS, bool)
 _MOST_DROPPED = MAX_PILE_FEATURES + SLOTS
 
 
@@ -56,10 +58,20 @@ class CardChoices(Choices):
     rows: Array
     position_bags: Array
     move_bags: Array
+    is_allowed: Array
+    """Masked moves are described too, for a value that no mask changes: PPO asks without one."""
+    is_valued: Array
+    """False for a move that is on offer only because the mask leaves no other."""
 
     def part(self, games: slice) -> Self:
-        bags = self.position_bags[games], self.move_bags[self.rows_of(games)]
-        return replace(super().part(games), position_bags=bags[0], move_bags=bags[1])
+        rows = self.rows_of(games)
+        return replace(
+            super().part(games),
+            position_bags=self.position_bags[games],
+            move_bags=self.move_bags[rows],
+            is_allowed=self.is_allowed[rows],
+            is_valued=self.is_valued[rows],
+        )
 
 
 class CardDescriber:
@@ -76,18 +88,37 @@ class CardDescriber:
         """Describe the moves that are on offer. No hidden card is turned."""
         tables = visible_tables(self._variant, boards)
         masks = checked_masks(self._variant, masks, len(tables))
-        size, most = len(tables), np.count_nonzero(masks)
+        size, most = len(tables), _count_moves(tables)
         views, own_bags = np.zeros((size, VIEW_SIZE), np.float32), np.empty((size, 3), np.int64)
         moves, bags = np.empty((most, MOVE_SIZE), np.float32), np.empty((most, 3), np.int64)
-        positions, actions = np.empty((2, most), np.int64)
+        (positions, actions), is_valued = np.empty((2, most), np.int64), np.empty(most, bool)
         while True:
-            out = views, moves, positions, actions, self._rows, own_bags, bags
+            out = views, moves, positions, actions, is_valued, self._rows, own_bags, bags
             count, used = _describe(tables, masks, self._tree, self._network[0], out)
             if count >= 0:
                 break
             self._rows = np.empty(4 * len(self._rows), np.uint16)
         offered = moves[:count], positions[:count], actions[:count]
-        return CardChoices(views, *offered, self._rows[:used].copy(), own_bags, bags[:count])
+        bagged = self._rows[:used].copy(), own_bags, bags[:count]
+        return CardChoices(views, *offered, *bagged, masks[offered[1:]], is_valued[:count])
+
+
+@compiled
+def _count_moves(tables: Array) -> int:
+    moves, count = scratch(MAX_MOVES, np.int16), 0
+    for position in range(len(tables)):
+        count += legal_moves(tables[position], moves)
+    return count
+
+
+@inlined
+def _list_moves(table: Record, mask: Array, moves: Array) -> tuple[int, int]:
+    """Write those on offer with no mask, then any others. Returns where each lot ends."""
+    valued, is_any_allowed = offered_moves(table, _NO_MASK, False, moves), False
+    for move in moves[:valued]:
+        is_any_allowed |= mask[action_of(table, move)]
+    others = 0 if is_any_allowed else offered_moves(table, mask, False, moves[valued:])
+    return valued, valued + others
 
 
 @compiled
@@ -95,14 +126,14 @@ def _describe(
     tables: Array, masks: Array, tree: Tree, network: Record, out: tuple[Array, ...]
 ) -> tuple[int, int]:
     """Returns the number of moves, or -1 if `rows` is too small, and how much of that is used."""
-    views, described, positions, actions, rows, own_bags, bags = out
+    views, described, positions, actions, is_valued, rows, own_bags, bags = out
     context, root, node = tree.context[0], tree.nodes[0], tree.nodes[1]
-    moves, slots = scratch(MAX_MOVES, np.int16), scratch(SLOTS, np.uint16)
+    moves, slots = scratch(_MOST_LISTED, np.int16), scratch(SLOTS, np.uint16)
     starts, tally = scratch(CHUNK, np.int64), scratch(MAX_ROWS, np.uint8)
     dropped, count, used = scratch(_MOST_DROPPED, np.uint16), 0, 0
     for position in range(len(tables)):
         table, view = tables[position], views[position]
-        found = offered_moves(table, masks[position], False, moves)
+        valued, found = _list_moves(table, masks[position], moves)
         if used + (found + 1) * _MOST_ROWS > len(rows):
             return -1, 0
         plant(tree, table, network)
@@ -111,7 +142,8 @@ def _describe(
         view[_STAGE] = context.stage / 4
         store(slots, 0, load(context.last_slots, 0, SLOTS))
         used = _write_bag(tree, slots, starts, rows, used, own_bags[position])
-        for move in moves[:found]:
+        for place, move in enumerate(moves[:found]):
+            is_valued[count] = place < valued
             row, bag = described[count], bags[count]
             positions[count], actions[count] = position, action_of(table, move)
             count += 1

@@ -23,7 +23,8 @@ from solitaire_gym.agents.ppo.cards.describing import (
     CardChoices,
     CardDescriber,
 )
-from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, perceptron
+from solitaire_gym.agents.ppo.own_policy import NEVER
+from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, log_softmax, perceptron
 from solitaire_gym.envs.engine.table import Array
 
 
@@ -32,8 +33,7 @@ class CardScorerPolicy(ScoringPolicy):
 
     It scores each move from the position after it: from the planner's features, for which it
     learns rows of its own, and from what the shipped planner's network makes of them. It does not
-    search. It needs `observation="board"`, with no normalising, and takes the arguments of
-    `MoveScorerPolicy`.
+    search. It takes the arguments of `MoveScorerPolicy`.
     """
 
     def make_layers(self, actor: Sequence[int], critic: Sequence[int]) -> None:
@@ -64,9 +64,12 @@ class CardScorerPolicy(ScoringPolicy):
         hidden.addmm_(changes, self.move_bag.weight.T, alpha=MOVE_BAG_SCALE)
         scores, outlooks = self.scorer(hidden).unbind(1)
         scores = SCORE_SCALE * scores + VALUE_SCALE * self.trust * moves[:, VALUE]
-        judged = Judgement.of(choices, scores, self.critic(seen)[:, 0])
-        expected = OUTLOOK_SCALE * judged.log_probs.detach().exp() * outlooks
-        return judged._replace(values=judged.values.index_add(0, positions, expected))
+        valued = log_softmax(choices, scores.detach().where(self._tensor(choices.is_valued), NEVER))
+        values = self.critic(seen)[:, 0].index_add(
+            0, positions, valued.exp() * outlooks, alpha=OUTLOOK_SCALE
+        )
+        allowed = scores.where(self._tensor(choices.is_allowed), NEVER)
+        return Judgement(log_softmax(choices, allowed), values)
 
 
 class _BagSums(torch.autograd.Function):

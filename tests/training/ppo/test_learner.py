@@ -37,7 +37,7 @@ def test_imitation_alone_learns_to_win():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("policy", ["move-scorer", "card-scorer"])
+@pytest.mark.parametrize("policy", ["move-scorer", "card-scorer", "plain"])
 def test_the_kept_moves_are_judged_as_their_observations_would_be(policy):
     overrides = {"policy.name": policy, "ppo.envs": 64, "ppo.rollout_steps": 3}
     model = PPOLearner(load_config(TINY_RUN, overrides), 0)._model
@@ -47,6 +47,41 @@ def test_the_kept_moves_are_judged_as_their_observations_would_be(policy):
         values, log_probs, _ = model.policy.evaluate_actions(batch.observations, batch.actions)
         assert torch.allclose(log_probs, batch.old_log_prob, atol=1e-4)
         assert torch.allclose(values[:, 0], batch.old_values, atol=1e-4)
+
+
+def test_the_mix_of_variants_changes_at_its_step_and_after_resuming():
+    stages = [
+        {"step": 0, "variants": ["spider2"]},
+        {"step": 256, "variants": ["spider1", "spider4"]},
+    ]
+    config = load_config(TINY_RUN, {"curriculum": stages, "env.max_steps": 5})
+    first, resumed = PPOLearner(config, 0), PPOLearner(config, 1)
+    first.learn(0)
+    assert first._model.env.get_attr("variant") == ["spider2"] * 16
+    resumed.load_state(first.state())
+    for learner in (first, resumed):
+        learner.learn(0)
+        assert learner._model.env.get_attr("variant") == ["spider1", "spider4"] * 8
+
+
+@pytest.mark.parametrize(
+    ("overrides", "cause"),
+    [
+        ({"curriculum": [{"step": 0, "variants": ["maria"]}]}, "only Spider variants"),
+        ({"curriculum": [{"step": 5, "variants": ["spider1"]}] * 2}, "must rise"),
+        ({"policy.name": "plain", "policy.kwargs": {"width": 3}}, "policy.kwargs.*width"),
+        ({"policy.name": "plain", "policy.kwargs": {"card_width": 0}}, "card_width"),
+    ],
+)
+def test_a_wrong_curriculum_or_keyword_is_refused(overrides, cause):
+    with pytest.raises(solitaire_gym.InputError, match=cause):
+        PPOLearner(load_config(TINY_RUN, overrides), 0)
+
+
+@pytest.mark.parametrize(("policy", "device"), [("card-scorer", "cpu"), ("plain", "auto")])
+def test_only_a_policy_that_gains_by_a_gpu_is_given_one(policy, device):
+    config = load_config(TINY_RUN, {"policy.name": policy, "device": "auto"})
+    assert PPOLearner(config, 0)._config.device == device
 
 
 @pytest.mark.slow

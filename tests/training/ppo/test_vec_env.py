@@ -134,6 +134,23 @@ def test_a_games_methods_and_attributes_are_those_of_a_dummy():
     assert answers == [["deal", "deal", "deal", [[121], [121]]]] * 2
 
 
+def test_a_game_has_what_a_single_env_has():
+    ours, dummy = both(deals=7)
+    single = {name for name in dir(dummy.envs[0].unwrapped) if not name.startswith("_")}
+    wrapping = {"get_wrapper_attr", "has_wrapper_attr", "set_wrapper_attr"}
+    of_the_batch = {"np_random", "np_random_seed", "reset", "step"}
+    assert {name for name in single if not ours.has_attr(name)} == wrapping | of_the_batch
+    answers = []
+    for envs in (ours, dummy):
+        envs.reset()
+        [state] = envs.env_method("get_state", indices=-1)
+        envs.step(DEAL)
+        answer = [envs.env_method("set_state", state, indices=0), envs.get_attr("variant")]
+        answer += [envs.get_attr("action_masks", 1)[0](), envs.get_attr("spec")[0].kwargs["deals"]]
+        answers.append([*answer, [game.to_dict() for game in envs.get_attr("game")]])
+    np.testing.assert_equal(*answers)
+
+
 @pytest.mark.slow
 def test_a_video_can_be_recorded(tmp_path):
     batch = SolitaireVecEnv("maria", 2, render_mode="rgb_array")
