@@ -185,9 +185,9 @@ def _instructions(options: EnvOptions, steps: int, max_refusals: int | None) -> 
         options.patience
         and f"It is also lost after {options.patience:,} of them in a row in which no card turns "
         "up, leaves the waste or leaves the table.",
-        "End your reply with a line that has 'Move:' and one of the legal moves. Several moves, "
-        "with commas between them, are played in order until one is refused or a card turns up. "
         "An illegal or unclear answer is refused, which costs more than a move.",
-        max_refusals and f"The game is lost after {max_refusals:,} refused in a row.",
+        max_refusals and f"You lose when refusals in a row reach {max_refusals:,}.",
+        "Several moves, with commas between them, are played in order until one is refused or a "
+        "card turns up. End your reply with a line that has 'Move:' and then your move.",
     ]
     return " ".join(sentence for sentence in sentences if isinstance(sentence, str))
