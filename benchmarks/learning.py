@@ -9,7 +9,6 @@ import time
 from pathlib import Path
 
 import gymnasium as gym
-import numpy as np
 import torch
 import typer
 from matplotlib.figure import Figure
@@ -19,11 +18,7 @@ from sb3_contrib import MaskablePPO
 import solitaire_gym
 from solitaire_gym.common.overwriting import check_outputs
 from solitaire_gym.common.writing import atomic_file, write_file
-from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.formats.deal_sets import read_deals
-from solitaire_gym.evaluation.jobs import PlayJob
 from solitaire_gym.evaluation.reports.words import percent
-from solitaire_gym.evaluation.statistics import rate
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.ppo.learner import PPOLearner
 
@@ -50,7 +45,7 @@ def quickstart(curve: Path, seed: int = 0) -> None:
 
 @app.command()
 def stock(curve: Path, steps: int = 1_000_000) -> None:
-    """Train MaskablePPO with its defaults, test it with sampled actions, and write its curve."""
+    """Train MaskablePPO with its defaults, test it, and write its curve."""
     check_outputs([curve])
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # Faster, and no different.
@@ -61,13 +56,8 @@ def stock(curve: Path, steps: int = 1_000_000) -> None:
         won = sum(model.ep_success_buffer) / max(len(model.ep_success_buffer), 1)
         lines.append(f"{model.num_timesteps},{time.process_time() - started:.1f},{won}\n")
         write_file(curve, "".join(["steps,seconds,win_rate\n", *lines]))
-    variant = find_variant("spider1")
-    deals = read_deals(variant, "test:1000")
-    job = PlayJob(variant, "stock", _Sampling(model), mask_repeats=False)  # As it was trained.
-    wins = sum(record["won"] for record in job.play(deals))
-    print(
-        f"after {model.num_timesteps:,} steps: {percent(rate(wins, len(deals)))} of {len(deals):,}"
-    )
+    wins = solitaire_gym.evaluate("spider1", {"run": model}, "test:1000")["agents"]["run"]["wins"]
+    print(f"after {model.num_timesteps:,} steps: {percent(wins)} of {wins['of']:,}")
 
 
 @app.command()
@@ -112,16 +102,6 @@ def profile() -> None:
     parts["the rest: buffer, loss, optimiser"] = spent["learn"] - sum(parts.values())
     for name, seconds in parts.items():
         print(f"{name:36} {seconds / spent['learn']:.0%}")
-
-
-class _Sampling:
-    """An agent that draws its actions from a model's policy."""
-
-    def __init__(self, model: MaskablePPO) -> None:
-        self._model = model
-
-    def act(self, observation: np.ndarray, mask: np.ndarray) -> int:
-        return int(self._model.predict(observation, action_masks=mask)[0])
 
 
 def _rows(path: Path) -> list[dict[str, float]]:

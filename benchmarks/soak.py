@@ -59,7 +59,7 @@ def soak(steps: float = 1e8, seed: int = 0) -> None:
         for suit in variant.suits:
             deck[cards_of_suit(suit)] = 8 // len(variant.suits)
         late_starts = [nearly_sorted(variant, random) for _ in range(200)]
-        for options in ({}, {"deals": late_starts, "mask_repeats": True, "patience": 50}):
+        for options in ({"mask_repeats": False}, {"deals": late_starts, "patience": 50}):
             envs = gym.make_vec(variant.env_id, GAMES, observation="board", reveal=True, **options)
             _, info = envs.reset(seed=seed)
             for _ in range(int(np.ceil(steps / (2 * len(VARIANTS) * GAMES)))):

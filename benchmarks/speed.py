@@ -2,6 +2,7 @@
 
 Each env first plays random legal actions, which are recorded. The timed passes replay them, so
 choosing an action is counted for nobody. A figure is the best of several passes, taken in turns.
+On a processor with AVX-512, set NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES= to time AVX2 alone.
 """
 
 import multiprocessing
@@ -119,19 +120,6 @@ def batched(env_id: str, games: int, steps: int, **options: object) -> Pass:
     return run
 
 
-def writing_only(env_id: str, games: int = 1024, steps: int = 1200) -> Pass:
-    """The floor: filling new arrays as large as a step's observations and masks."""
-    observations, info = gym.make_vec(env_id, games, observation="board").reset(seed=0)
-
-    def run() -> float:
-        started = time.perf_counter()
-        for _ in range(steps):
-            np.ones_like(observations), np.ones_like(info["action_mask"])
-        return games * steps / (time.perf_counter() - started)
-
-    return run
-
-
 def _one_copy(env_id: str, barrier: Any) -> list[float]:
     run, speeds = batched(env_id, 8192, 150), []
     for _ in range(PASSES):
@@ -174,8 +162,10 @@ def main() -> None:
             f"{name}, 1,024 games, default observation": batched(
                 name, 1024, 1200, observation="flat"
             ),
-            f"{name}, 1,024 games, only writing outputs": writing_only(name),
-            f"{name}, 1,024 games, first 150 steps": batched(name, 1024, 150),
+            f"{name}, 1,024 games, repeats allowed": batched(name, 1024, 1200, mask_repeats=False),
+            f"{name}, 1,024 games, default observation, repeats allowed": batched(
+                name, 1024, 1200, observation="flat", mask_repeats=False
+            ),
             f"{name}, 100,000 games, first 150 steps": batched(name, 100_000, 150),
             f"{name}, 8,192 games, one thread": batched(name, 8192, 150),
             f"{name}, 8,192 games, two threads": batched(name, 8192, 150, threads=2),
@@ -187,7 +177,7 @@ def main() -> None:
                 speeds[name] = max(speeds[name], run())
     speeds |= {f"{name}, 8,192 games in each of two processes": two_processes(name) for name in IDS}
     for name, speed in speeds.items():
-        print(f"{name:62} {speed:12,.0f} steps/s {speed / speeds['OpenSpiel Klondike']:8.1f}x")
+        print(f"{name:68} {speed:12,.0f} steps/s {speed / speeds['OpenSpiel Klondike']:8.1f}x")
     for name in IDS:
         print(f"{name}: {bytes_per_game(name):,.0f} bytes a game beside its observation")
 

@@ -18,7 +18,7 @@ steps = int(sys.argv[1]) if len(sys.argv) > 1 else 50_000
 
 
 def make_env() -> gym.Env:
-    env = gym.make("Spider1Suit-v0", mask_repeats=True, on_illegal="raise")
+    env = gym.make("Spider1Suit-v0", on_illegal="raise")
     return MaskInObservation(env, "tianshou")
 
 

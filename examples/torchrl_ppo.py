@@ -21,7 +21,6 @@ envs = gym.make_vec(
     "solitaire_gym:Spider1Suit-v0",
     GAMES,
     autoreset_mode="Disabled",
-    mask_repeats=True,
     on_illegal="raise",
 )
 inputs, actions = envs.single_observation_space.shape[0], int(envs.single_action_space.n)

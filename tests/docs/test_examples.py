@@ -35,7 +35,7 @@ def example(name):
 
 @pytest.mark.slow
 def test_the_single_file_ppo_learns():
-    """Untrained, it wins about 1 of these deals."""
+    """Seconds on two suits suffice for one. Untrained, it wins about 1 of these deals."""
     agent = example("single_file_ppo")["train"](150_000)
     assert (
         evaluate("spider1", {"PPO": agent}, "validation:40")["agents"]["PPO"]["wins"]["count"] > 7

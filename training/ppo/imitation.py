@@ -49,7 +49,7 @@ class Imitator:
         self._settings, self._policy = config.imitation, policy
         self.optimizer = torch.optim.Adam(policy.parameters(), eps=1e-5, fused=True)
         self._random, variant = np.random.default_rng(seed), find_variant(config.variant)
-        options = EnvOptions(variant, config.env.observation, deals=deals, mask_repeats=True)
+        options = EnvOptions(variant, config.env.observation, deals=deals)
         self._games = Batch(options, _GAMES)
         self._games.seed(seed)
         self._frame = self._games.start(None)

@@ -12,7 +12,8 @@ def rule_text(variant: Variant) -> str:
         "## is a hidden card, which turns up once it is free. A card goes on any card that is "
         "one rank higher, or on an empty pile. Cards that run down in one suit can move "
         "together. A run from King to Ace in one suit leaves the table, and eight such runs "
-        "win. A deal puts a card from the stock on every pile, and no pile may be empty. "
+        "win. A deal puts a card from the stock on every pile, and no pile may be empty "
+        "unless fewer than ten cards are in the piles. "
         "3>7x2 moves the top two cards of pile 3 to pile 7."
     )
 
