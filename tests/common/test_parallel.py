@@ -1,13 +1,13 @@
 import os
 import re
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from solitaire_gym import InputError
-from solitaire_gym.common.parallel import pool
 from solitaire_gym.common.parallel.cluster import _run_same_release, local_error, reservation
 from solitaire_gym.common.parallel.packing import Needs, pack_job
 from solitaire_gym.common.parallel.workers import open_workers
@@ -26,24 +26,23 @@ def test_a_worker_starts_with_one_thread_and_its_death_is_told_as_it_was(monkeyp
     with open_workers(2, None) as workers:
         [at_start] = workers(lambda _: Path("/proc/self/environ").read_bytes(), [0])
         assert b"OMP_NUM_THREADS=1\0" in at_start and "OMP_NUM_THREADS" not in os.environ
-        with pytest.raises(InputError, match="died of signal 9") as death:
+        with pytest.raises(InputError, match="SIGKILL"):
             list(workers(lambda _: os.kill(os.getpid(), signal.SIGKILL), [0]))
-    assert "__main__" not in str(death.value)
 
 
-def test_only_a_worker_that_never_started_is_blamed_on_the_main_guard():
-    assert "__main__" in pool._cause_of_death(False, [-signal.SIGTERM, 1])
-    assert pool._cause_of_death(True, [-signal.SIGTERM, 3]).endswith("exit status 3")
-
-
-def test_a_pool_on_windows_keeps_to_its_limit(monkeypatch):
-    def executor(count, *_):
-        raise LookupError(count)
-
-    monkeypatch.setattr(pool, "ProcessPoolExecutor", executor)
-    monkeypatch.setattr(pool, "sys", type("sys", (), {"platform": "win32"}))
-    with pytest.raises(LookupError, match=r"^61$"), open_workers(64, None):
-        pass
+@pytest.mark.slow
+def test_a_script_needs_no_main_guard_and_its_workers_end_when_it_is_killed(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import os\n"
+        "from solitaire_gym.common.parallel.workers import open_workers\n"
+        "with open_workers(2, None) as workers:\n"
+        "    print(*workers(abs, [-7]), flush=True)\n"
+        "    os.kill(os.getpid(), 9)\n"
+    )
+    # The workers share the pipes, so this returns only once they are gone.
+    assert (
+        subprocess.run([sys.executable, script], capture_output=True, timeout=120).stdout == b"7\n"
+    )
 
 
 def test_jobs_beside_ray_get_a_warning():

@@ -1,10 +1,11 @@
 """Running a job over many items: in this process, in a pool of local ones, or on Ray."""
 
-import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol, TypeVar
+
+import loky
 
 from solitaire_gym.common.errors import whole_number
 from solitaire_gym.common.parallel.cluster import ray_workers
@@ -34,7 +35,7 @@ def open_workers(jobs: int, ray: str | None) -> AbstractContextManager[Workers]:
         if jobs != 1:
             warnings.warn("jobs is ignored on Ray, which uses the whole cluster", stacklevel=3)
         return ray_workers(ray)
-    count = jobs or _cores()
+    count = jobs or loky.cpu_count()
     return nullcontext(in_this_process) if count == 1 else pool_workers(count)
 
 
@@ -46,7 +47,3 @@ def in_this_process(
     """The simplest `Workers`. `map` would take a job's `StopIteration` for the end of the items."""
     for item in items:
         yield job(item)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
