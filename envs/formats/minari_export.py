@@ -1,18 +1,29 @@
 """Records as a Minari dataset."""
 
+import json
+import shutil
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import filelock
 import gymnasium
 import numpy as np
 
 from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.common.parallel.packing import WorkerError
+from solitaire_gym.common.parallel.pool import pool_workers
+from solitaire_gym.common.text import printable
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.trajectories import Records, of_one_variant, trajectories
+from solitaire_gym.envs.runtime.options import STEP_LIMIT
+
+_EPISODES_AT_ONCE = 32
 
 
 def export_minari(
@@ -21,20 +32,23 @@ def export_minari(
     *,
     observation: str = "flat",
     reward: str = "shaped",
-    mask_repeats: bool = False,
+    mask_repeats: bool = True,
     reveal: bool = False,
 ) -> Path:
     """Write records as a local dataset for `minari.load_dataset`. It needs the `[minari]` extra.
 
     The episodes are those of `trajectories`, less any without a move. Their `infos` hold
-    `action_mask` and `is_success`. The dataset appears only once it is whole.
+    `action_mask` and `is_success`. Their metadata hold the `options` that reset the recovered env
+    to their start, `sees_all`, and any `deal` and `agent`. The dataset appears only once it is
+    whole.
 
     Args:
         records: A records file, or a list of records, all of one variant.
         dataset_id: Minari's name for it, such as `"spider2/planner-v0"`.
         observation: `"flat"` or `"board"`.
         reward: `"shaped"`, `"sparse"` or `"score"`.
-        mask_repeats: Also mask the moves that lead back, as `evaluate` does.
+        mask_repeats: Also mask the moves that lead back, as the env does. A record that makes such
+            a move needs False.
         reveal: Show the hidden cards in the observations.
 
     Returns:
@@ -43,6 +57,7 @@ def export_minari(
     Raises:
         InputError: Minari is missing, the name is malformed or taken, a record does not replay,
             the variants differ, or there are no moves.
+        OSError: The dataset could not be written, as on a full disk. Nothing is left of it.
     """
     try:
         import h5py  # noqa: F401
@@ -64,15 +79,53 @@ def export_minari(
     first = next(episodes)
     spec = gymnasium.spec(find_variant(first["variant"]).env_id)
     spec = replace(spec, kwargs=spec.kwargs | options)
-    # Minari lists no folder whose name starts with a dot.
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=get_dataset_path()) as temporary:
-        (draft := Path(temporary, "dataset")).mkdir()
-        storage = MinariStorage.new(draft / "data", env_spec=spec, data_format="hdf5")
-        storage.update_metadata({"dataset_id": dataset_id, "minari_version": minari.__version__})
-        storage.update_episodes(map(_buffer, chain([first], episodes)))
+    env, episodes = gymnasium.make(spec), chain([first], episodes)
+    # HDF5 crashes its process when a write fails, so it gets one of its own.
+    with _draft_folder(get_dataset_path()) as draft, pool_workers(1) as workers:
+        storage = MinariStorage.new(draft / "data", env.observation_space, env.action_space)
+        longest = 0
+        while some := list(islice(episodes, _EPISODES_AT_ONCE)):
+            longest = max(longest, *(len(each["actions"]) for each in some))
+            try:
+                next(workers(partial(_append, storage), [some]))
+            except (OSError, RuntimeError, WorkerError) as error:
+                raise OSError(f"cannot write {folder}, as on a full disk: {error}") from None
+        if longest > STEP_LIMIT:
+            spec = replace(spec, kwargs=spec.kwargs | {"max_steps": longest})
+        about = {"dataset_id": dataset_id, "minari_version": minari.__version__}
+        storage.update_metadata(about | {"env_spec": spec.to_json()})
         if namespace and namespace not in list_local_namespaces():
             create_namespace(namespace)
         return draft.rename(folder)
+
+
+@contextmanager
+def _draft_folder(root: Path) -> Iterator[Path]:
+    """An empty folder that Minari does not list. Those that killed exports left are deleted."""
+    for left in root.glob(".partial-*/dataset"):
+        with suppress(OSError):  # Its export is still at work.
+            with filelock.FileLock(left.with_name("lock"), timeout=0):
+                shutil.rmtree(left)
+            shutil.rmtree(left.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=".partial-", dir=root) as temporary,
+        filelock.FileLock(Path(temporary, "lock")),
+    ):
+        (draft := Path(temporary, "dataset")).mkdir()
+        yield draft
+
+
+def _append(storage: Any, episodes: list[dict[str, Any]]) -> None:
+    first = storage.total_episodes
+    storage.update_episodes(map(_buffer, episodes))
+    storage.update_episode_metadata(map(_metadata, episodes), range(first, first + len(episodes)))
+
+
+def _metadata(episode: dict[str, Any]) -> dict[str, Any]:
+    """HDF5 holds no None, and only text that is UTF-8."""
+    named = {"agent": printable(episode["agent"])} if episode["agent"] is not None else {}
+    dealt = episode["reset_options"] if "deal" in episode["reset_options"] else {}
+    return named | dealt | {"sees_all": episode["sees_all"]}
 
 
 def _namespace_of(dataset_id: str) -> str:
@@ -96,6 +149,8 @@ def _buffer(episode: dict[str, Any]) -> Any:
         "truncations": is_last[1:] & episode["truncated"],
     }
     masks = np.vstack([episode["masks"], episode["final_mask"]])
-    return EpisodeBuffer(
-        **arrays, infos={"action_mask": masks, "is_success": is_last & episode["won"]}
-    )
+    infos = {"action_mask": masks, "is_success": is_last & episode["won"]}
+    options = episode["reset_options"]
+    if "position" in options:  # As text, since HDF5 holds no lists of unequal lengths.
+        options = {"position": json.dumps(options["position"])}
+    return EpisodeBuffer(**arrays, infos=infos, options=options)

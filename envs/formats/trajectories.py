@@ -2,8 +2,10 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,6 +23,11 @@ from solitaire_gym.envs.runtime.options import EnvOptions
 from solitaire_gym.envs.translation import line_actions
 
 Records: TypeAlias = PathLike | Iterable[Mapping[str, Any]]
+_Replay: TypeAlias = Callable[[Mapping[str, Any]], dict[str, Any]]
+
+
+class _RepeatError(InputError):
+    """A record goes back to a position that it has left."""
 
 
 class Demonstrations(NamedTuple):
@@ -42,7 +49,7 @@ def trajectories(
     *,
     observation: str = "flat",
     reward: str = "shaped",
-    mask_repeats: bool = False,
+    mask_repeats: bool = True,
     reveal: bool = False,
 ) -> Iterator[dict[str, Any]]:
     """Replay records through the env, one episode at a time, so that memory stays flat.
@@ -51,32 +58,30 @@ def trajectories(
         records: A records file, or a list of records.
         observation: `"flat"` or `"board"`.
         reward: `"shaped"`, `"sparse"` or `"score"`.
-        mask_repeats: Also mask the moves that lead back, as `evaluate` does.
+        mask_repeats: Also mask the moves that lead back, as the env does. A record that makes such
+            a move needs False.
         reveal: Show the hidden cards in the observations.
 
     Returns:
         A dictionary for each record. `observations`, `masks`, `actions` and `rewards` have a row
         for each action, and `final_observation` and `final_mask` follow the last. `won`,
         `terminated` and `end` give the outcome, and `truncated` means that the record stops before
-        the game's end. `variant`, `deal` and `agent` are the record's own.
+        the game's end. `variant`, `deal` and `agent` are the record's own, `sees_all` says
+        whether that agent saw the hidden cards, and `reset_options` start the same game in an env.
 
     Raises:
         InputError: An argument is wrong or, once it is reached, a record does not replay.
     """
     options = EnvOptions(VARIANTS[0], observation, reward, mask_repeats, reveal)
-    if isinstance(records, str | os.PathLike):
-        return _from_file(records, options)
-    if not isinstance(records, Iterable) or isinstance(records, Mapping | io.IOBase):
-        raise InputError(
-            f"give the path of a records file or a list of records, not {quote(records)}"
-        )
-    return (_episode(record, options) for record in records)
+    return _episodes(records, partial(_episode, options=options))
 
 
 def demonstrations(
     records: Records, *, observation: str = "flat", reveal: bool = False
 ) -> Demonstrations:
     """Replay records through the env, and collect all that it shows at once.
+
+    Repeats are masked, except in a game that makes one, whose player cannot have had such masks.
 
     Args:
         records: A records file, or a list of records, all of one variant.
@@ -89,7 +94,14 @@ def demonstrations(
     Raises:
         InputError: A record does not replay, the variants differ, or there are no moves.
     """
-    episodes = of_one_variant(trajectories(records, observation=observation, reveal=reveal))
+    options = EnvOptions(VARIANTS[0], observation, reveal=reveal)
+
+    def as_played(record: Mapping[str, Any]) -> dict[str, Any]:
+        with suppress(_RepeatError):
+            return _episode(record, options)
+        return _episode(record, replace(options, mask_repeats=False))
+
+    episodes = of_one_variant(_episodes(records, as_played))
     columns = zip(
         *([each[key] for key in Demonstrations._fields] for each in episodes), strict=True
     )
@@ -109,11 +121,34 @@ def of_one_variant(episodes: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any
         raise InputError("the records hold no moves")
 
 
-def _from_file(path: PathLike, options: EnvOptions) -> Iterator[dict[str, Any]]:
+def saw_all(record: Mapping[str, Any]) -> bool:
+    """Whether a record's agent saw the hidden cards. Only the solver gives a verdict."""
+    return record.get("sees_all") is True or "verdict" in record
+
+
+def _episodes(records: Records, replay: _Replay) -> Iterator[dict[str, Any]]:
+    if isinstance(records, str | os.PathLike):
+        return _from_file(records, replay)
+    if not isinstance(records, Iterable) or isinstance(records, Mapping | io.IOBase):
+        raise InputError(
+            f"give the path of a records file or a list of records, not {quote(records)}"
+        )
+    return map(replay, records)
+
+
+def _from_file(path: PathLike, replay: _Replay) -> Iterator[dict[str, Any]]:
     for number, record in read_json(path):
         with at_line(path, number):
-            episode = _episode(record, options)
+            episode = replay(record)
         yield episode
+
+
+def _reset_options(start: Game, deal: Any) -> dict[str, Any]:
+    """The record's deal, unless its game began elsewhere."""
+    with suppress(InputError):
+        if Game.deal(start.variant, deal).to_dict() == start.to_dict():
+            return {"deal": deal}
+    return {"position": start.to_dict()}
 
 
 def _episode(record: Mapping[str, Any], options: EnvOptions) -> dict[str, Any]:
@@ -131,7 +166,7 @@ def _episode(record: Mapping[str, Any], options: EnvOptions) -> dict[str, Any]:
         if end == STUCK:
             break  # A stuck Maria game may still turn its stock, but its episode is over.
         if not masks[step - 1, action]:
-            raise InputError(f"action {step} repeats a position, so leave mask_repeats off")
+            raise _RepeatError(f"action {step} repeats a position, so give mask_repeats=False")
         gain, _, end, _ = batch.step_one(action, observations[step], masks[step])
         rewards.append(gain)
     steps = len(rewards)
@@ -146,4 +181,6 @@ def _episode(record: Mapping[str, Any], options: EnvOptions) -> dict[str, Any]:
         "terminated": end != PLAYING,
         "truncated": end == PLAYING,
         "end": ENDS[end],
+        "sees_all": saw_all(record),
+        "reset_options": _reset_options(start, record.get("deal")),
     } | {key: record.get(key) for key in ("variant", "deal", "agent")}

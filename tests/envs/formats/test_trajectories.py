@@ -1,15 +1,17 @@
 import json
+import resource
 import sys
 
+import filelock
 import gymnasium as gym
 import minari
 import numpy as np
 import pytest
 
-from solitaire_gym import Game, InputError, evaluate, export_minari, trajectories
+from solitaire_gym import Game, InputError, demonstrations, evaluate, export_minari, trajectories
 from tests.helpers import almost_won, contents
 
-OPTIONS = {"observation": "board", "reward": "score", "mask_repeats": True}
+OPTIONS = {"observation": "board", "reward": "score", "mask_repeats": False}
 
 
 @pytest.fixture(scope="module")
@@ -56,9 +58,11 @@ def test_records_are_read_only_as_they_are_needed(tmp_path):
 
 def test_a_record_that_repeats_needs_plain_masks():
     record = almost_won("maria") | {"moves": ["0>1", "1>0"]}
-    assert next(trajectories([record]))["truncated"]
+    assert next(trajectories([record], mask_repeats=False))["truncated"]
     with pytest.raises(InputError, match="action 2 repeats"):
-        next(trajectories([record], mask_repeats=True))
+        next(trajectories([record]))
+    masks = demonstrations([record, record | {"moves": ["0>1", "1>f"]}]).masks
+    assert masks[1].sum() > masks[3].sum(), "only the game that repeats goes without the mask"
 
 
 def test_minari_loads_the_export(records, datasets):
@@ -80,8 +84,41 @@ def test_minari_loads_the_export(records, datasets):
         assert np.flatnonzero(stored.terminations ^ stored.truncations).tolist() == [
             len(stored) - 1
         ]
-    observation, _ = dataset.recover_environment().reset(options={"deal": 0})
-    assert np.array_equal(observation, dataset[0].observations[0])
+
+
+def test_an_episode_says_who_played_it_and_replays_in_the_recovered_env(records, datasets):
+    games = [json.loads(line) for line in records.read_text().splitlines()]
+    games += [games[2] | {"deal": 5, "agent": "solver", "verdict": "winnable"}]
+    export_minari(games, "mixed-v0")
+    dataset = minari.load_dataset("mixed-v0")
+    env, about = dataset.recover_environment(), [*dataset.storage.get_episode_metadata(range(4))]
+    assert [(each.get("deal"), each["agent"], each["sees_all"]) for each in about] == [
+        *((deal, "random", False) for deal in (0, 1, None)),
+        (None, "solver", True),
+    ]
+    for episode, each in zip(dataset, about, strict=True):
+        options = {k: json.loads(str(v)) for k, v in each["options"].items()}
+        seen = [env.reset(options=options), *map(env.step, episode.actions)]
+        assert np.array_equal([step[0] for step in seen], episode.observations)
+        assert np.array_equal([s[-1]["action_mask"] for s in seen], episode.infos["action_mask"])
+
+
+@pytest.mark.slow
+def test_a_write_that_fails_is_an_error_and_leaves_nothing_even_of_a_killed_export(
+    records, datasets
+):
+    for name in ("killed", "busy"):
+        (datasets / f".partial-{name}" / "dataset").mkdir(parents=True)
+    list(trajectories(records))  # Compiled code is stored before files get a limit.
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with filelock.FileLock(datasets / ".partial-busy" / "lock"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
+        try:
+            with pytest.raises(OSError, match="full disk"):
+                export_minari(records, "large-v0")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [path.name for path in datasets.iterdir()] == [".partial-busy"]
 
 
 def test_a_failed_export_leaves_nothing_and_replaces_nothing(records, datasets, monkeypatch):
