@@ -16,19 +16,22 @@ from matplotlib.ticker import PercentFormatter
 from sb3_contrib import MaskablePPO
 
 import solitaire_gym
-from solitaire_gym.common.overwriting import check_outputs
-from solitaire_gym.common.writing import atomic_file, write_file
+from solitaire_gym.common.outputs import check_outputs
+from solitaire_gym.common.writing import write_file
+from solitaire_gym.evaluation.kinds import text_kind
 from solitaire_gym.evaluation.reports.words import percent
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.ppo.learner import PPOLearner
+from solitaire_gym.training.runs.curve import PICTURE, save_picture
 
 app = typer.Typer(help=__doc__)
+CURVE = text_kind("a learning curve", r"steps,seconds,.*\n([-+.,e0-9]+\n)*")
 
 
 @app.command()
-def quickstart(curve: Path, seed: int = 0) -> None:
+def quickstart(curve: Path, seed: int = 0, force: bool = False) -> None:
     """Train and test `quickstart`, and write its curve as CSV."""
-    check_outputs([curve])
+    check_outputs([(curve, CURVE)], [], force)
     with tempfile.TemporaryDirectory() as scratch:
         run = solitaire_gym.train("quickstart", scratch, overrides={"seed": seed}, progress=False)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -44,9 +47,9 @@ def quickstart(curve: Path, seed: int = 0) -> None:
 
 
 @app.command()
-def stock(curve: Path, steps: int = 1_000_000) -> None:
+def stock(curve: Path, steps: int = 1_000_000, force: bool = False) -> None:
     """Train MaskablePPO with its defaults, test it, and write its curve."""
-    check_outputs([curve])
+    check_outputs([(curve, CURVE)], [], force)
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # Faster, and no different.
     env = gym.make("Spider1Suit-v0")
@@ -61,9 +64,9 @@ def stock(curve: Path, steps: int = 1_000_000) -> None:
 
 
 @app.command()
-def plot(quickstart_curve: Path, stock_curve: Path, picture: Path) -> None:
+def plot(quickstart_curve: Path, stock_curve: Path, picture: Path, force: bool = False) -> None:
     """Draw both curves against time."""
-    check_outputs([picture], [quickstart_curve, stock_curve])
+    check_outputs([(picture, PICTURE)], [quickstart_curve, stock_curve], force)
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
     for label, path in (("quickstart", quickstart_curve), ("stock MaskablePPO", stock_curve)):
@@ -75,8 +78,7 @@ def plot(quickstart_curve: Path, stock_curve: Path, picture: Path) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)
     axes.legend(title="one-suit Spider")
-    with atomic_file(picture) as file:
-        figure.savefig(file, format=picture.suffix[1:] or "png", dpi=100)
+    save_picture(figure, picture)
 
 
 @app.command()

@@ -1,6 +1,5 @@
 """The planner's four-suit win rate against its thinking time, beside `planner-v1`."""
 
-import io
 import json
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
 import solitaire_gym
-from solitaire_gym.common.overwriting import check_outputs
+from solitaire_gym.common.outputs import check_outputs
 from solitaire_gym.common.writing import write_file
 from solitaire_gym.evaluation.reports.words import percent
+from solitaire_gym.training.runs.curve import PICTURE, save_picture
 
 HUMAN = 0.487
 RUNS = [  # The agent, its nodes or None for its default, and the number of test deals.
@@ -24,10 +24,10 @@ RUNS = [  # The agent, its nodes or None for its default, and the number of test
 ]
 
 
-def main(folder: Path, picture: Path, jobs: int = 1) -> None:
+def main(folder: Path, picture: Path, jobs: int = 1, force: bool = False) -> None:
     """Summaries are kept in FOLDER, so a second start goes on where the first stopped."""
     folder.mkdir(exist_ok=True)
-    check_outputs([picture], folder.iterdir())
+    check_outputs([(picture, PICTURE)], folder.iterdir(), force)
     figure = Figure(figsize=(6.5, 4), layout="constrained")
     axes = figure.subplots()
     for agent, nodes, deals in RUNS:
@@ -48,8 +48,7 @@ def main(folder: Path, picture: Path, jobs: int = 1) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid(alpha=0.3)
-    figure.savefig(content := io.BytesIO(), format="png", dpi=100)
-    write_file(picture, content.getvalue())
+    save_picture(figure, picture)
 
 
 def _measured(folder: Path, agent: str, nodes: int | None, deals: int, jobs: int) -> Any:

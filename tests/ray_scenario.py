@@ -68,7 +68,7 @@ def main(folder):
             folder / "sweep",
             seeds=[3],
             overrides={"validation.deals": folder / "deals.txt", "threads": 2},
-            deals=str(folder / "deals.txt"),
+            deals="1-4",
             ray=cluster.address,
         )
         [run] = summary["settings"][0]["runs"]

@@ -1,9 +1,10 @@
 """A game as a picture of fixed size."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw, ImageSequence
 
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.writing import atomic_file
@@ -16,6 +17,7 @@ _FELT = "#17603f"
 _MARGIN, _PITCH = 23, 86
 _TOP_ROW, _TABLEAU, _FLOOR = 34, 154, SIZE[1] - 8
 _FACE_UP_STEP, _FACE_DOWN_STEP = 25, 8
+_LAST_PAUSE = 2500
 
 
 def draw_game(game: Game) -> Image.Image:
@@ -45,9 +47,19 @@ def write_gif(games: Iterable[Game], path: PathLike, scale: float, frame_seconds
         .quantize(palette=palette, dither=Image.Dither.NONE)
         for game in games
     ]
-    durations = [round(1000 * frame_seconds)] * (len(frames) - 1) + [2500]
+    durations = [round(1000 * frame_seconds)] * (len(frames) - 1) + [_LAST_PAUSE]
     with atomic_file(path) as file:
         first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+def is_game_gif(path: PathLike) -> bool:
+    """Whether a file has the shape, the felt and the last pause of one from `write_gif`."""
+    with Image.open(path, formats=["GIF"]) as gif:
+        *_, pause = (frame.info["duration"] for frame in ImageSequence.Iterator(gif))
+        corner = gif.convert("RGB").crop((0, 0, 1, 1)).tobytes()
+        has_felt = math.dist(corner, ImageColor.getrgb(_FELT)) < 16
+        has_shape = math.isclose(gif.width / gif.height, SIZE[0] / SIZE[1], rel_tol=0.01)
+    return has_shape and has_felt and pause == _LAST_PAUSE
 
 
 def _put(image: Image.Image, sprite: Image.Image, column: float, y: float) -> None:

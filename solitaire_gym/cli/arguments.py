@@ -26,6 +26,10 @@ Deals = Annotated[
 ]
 Records = Annotated[Path | None, typer.Option(help="Write each game to this JSON Lines file.")]
 Summary = Annotated[Path | None, typer.Option("--json", help="Write the summary to this file.")]
+Force = Annotated[
+    bool,
+    typer.Option("--force", help="Let an output replace a file that this command did not write."),
+]
 Seconds = Annotated[float | None, typer.Option(help="The solver's time for a deal.")]
 MaxNodes = Annotated[
     int | None,

@@ -13,6 +13,7 @@ import typer
 from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.cli.arguments import (
     Deals,
+    Force,
     Jobs,
     MaxNodes,
     Megabytes,
@@ -32,7 +33,8 @@ def evaluate(
     agent: Annotated[
         list[str] | None,
         typer.Option(
-            help=f"{', '.join(AGENTS)}, a run folder, shipped:NAME or module:name. Repeatable."
+            help=f"{', '.join(AGENTS)}, a run folder, shipped:NAME, module:name, "
+            "or the zip of a Stable-Baselines3 model. Repeatable."
         ),
     ] = None,
     method: Annotated[
@@ -44,6 +46,7 @@ def evaluate(
     ] = None,
     records: Records = None,
     summary_file: Summary = None,
+    force: Force = False,
     report: Annotated[Path | None, typer.Option(help="Write an HTML report to this file.")] = None,
     table: Annotated[
         list[Path] | None, typer.Option(help="Write the tables to a .csv or .md file. Repeatable.")
@@ -63,19 +66,22 @@ def evaluate(
     from rich.console import Console
 
     from solitaire_gym.agents.solver.limits import Limits
-    from solitaire_gym.common.overwriting import check_outputs
+    from solitaire_gym.common.outputs import check_outputs
     from solitaire_gym.common.writing import write_file
     from solitaire_gym.evaluation.entrants import entrants_from
     from solitaire_gym.evaluation.evaluate import Evaluation
+    from solitaire_gym.evaluation.kinds import EVALUATE_SUMMARY, RECORDS, REPORT
     from solitaire_gym.evaluation.reports.files import writer_for
     from solitaire_gym.evaluation.reports.page import report_html
     from solitaire_gym.evaluation.reports.tables import evaluation_tables
 
     limits = Limits(seconds, max_nodes, megabytes)
     entrants = entrants_from([*((name, name) for name in agent or []), *_runs_of(method or [])])
-    writers = [(path, writer_for(path)) for path in table or []]
+    writers = [(path, *writer_for(path)) for path in table or []]
     evaluation = Evaluation(variant, entrants, deals, limits, planner_nodes, seed)
-    check_outputs([summary_file, report, *(table or [])], evaluation.inputs, records=records)
+    outputs = [(records, RECORDS), (summary_file, EVALUATE_SUMMARY), (report, REPORT)]
+    outputs += [(path, kind) for path, _, kind in writers]
+    check_outputs(outputs, evaluation.inputs, force)
     summary = evaluation.run(records, jobs, ray, progress=True)
     command = shlex.join(["solitaire-gym", *sys.argv[1:]])
     try:  # Neither a closed pipe nor a full disk loses both the files and the tables.
@@ -83,7 +89,7 @@ def evaluate(
             write_file(summary_file, json.dumps(summary, indent=2))
         if report:
             write_file(report, report_html(summary, command))
-        for path, text_of in writers:
+        for path, text_of, _ in writers:
             write_file(path, text_of(summary))
     finally:
         Console().print(evaluation_tables(summary))
@@ -113,26 +119,29 @@ def solve(
     records: Records = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with --records.")] = False,
     summary_file: Summary = None,
+    force: Force = False,
     jobs: Jobs = 1,
     ray: Ray = None,
 ) -> None:
     """Run the solver, which sees every card. With no limit given, a deal gets ten seconds."""
     from rich.console import Console
 
-    from solitaire_gym.common.overwriting import check_outputs
+    from solitaire_gym.common.outputs import check_outputs
     from solitaire_gym.common.writing import write_file
     from solitaire_gym.envs.engine.variants import find_variant
     from solitaire_gym.envs.formats.deal_sets import read_deals
+    from solitaire_gym.evaluation.kinds import JOURNAL, SOLVE_SUMMARY
     from solitaire_gym.evaluation.reports.tables import solver_tables
     from solitaire_gym.evaluation.solving import solve_deals
 
     chosen = read_deals(find_variant(variant), deals)
-    check_outputs([summary_file], chosen.files, journal=records)
+    check_outputs([(summary_file, SOLVE_SUMMARY), (records, JOURNAL)], chosen.files, force)
     summary = solve_deals(
         variant,
         chosen,
         records=records,
         resume=resume,
+        force=force,
         seconds=seconds,
         max_nodes=max_nodes,
         megabytes=megabytes,
@@ -156,20 +165,22 @@ def review(
     ] = None,
     megabytes: Megabytes = 512,
     summary_file: Summary = None,
+    force: Force = False,
     jobs: Jobs = 1,
 ) -> None:
     """Find the move that spoiled each lost game, and sum up where each agent loses."""
     from rich.console import Console
 
     from solitaire_gym.agents.solver.limits import Limits
-    from solitaire_gym.common.overwriting import check_outputs
+    from solitaire_gym.common.outputs import check_outputs
     from solitaire_gym.common.writing import write_file
+    from solitaire_gym.evaluation.kinds import REVIEW_SUMMARY
     from solitaire_gym.evaluation.reports.tables import review_tables
     from solitaire_gym.evaluation.review import DEFAULT_NODES, review
 
     has_limit = seconds is not None or max_nodes is not None
     limits = Limits(seconds, max_nodes if has_limit else DEFAULT_NODES, megabytes)
-    check_outputs([summary_file], [file])
+    check_outputs([(summary_file, REVIEW_SUMMARY)], [file], force)
     summary = review(file, limits, jobs, progress=True)
     try:
         if summary_file:

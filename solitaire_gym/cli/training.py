@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from solitaire_gym.cli.arguments import Deals, Jobs, Ray, Settings
+from solitaire_gym.cli.arguments import Deals, Force, Jobs, Ray, Settings
 from solitaire_gym.common.text import printable
 
 
@@ -36,11 +36,12 @@ def train(
 def export(
     run: Annotated[str, typer.Argument(help="A run folder, or shipped:NAME.")],
     file: Annotated[Path, typer.Argument(help="The zip to write.")],
+    force: Force = False,
 ) -> None:
     """Write a run as a zip for MaskablePPO.load."""
     from solitaire_gym.training.runs.export import export
 
-    env = ", ".join(f"{key}={value!r}" for key, value in export(run, file).items())
+    env = ", ".join(f"{key}={value!r}" for key, value in export(run, file, force=force).items())
     print(printable(file))
     print(f"Play it with action masks, in gym.make({env})", file=sys.stderr)
 

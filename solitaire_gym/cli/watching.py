@@ -7,10 +7,13 @@ from typing import Annotated
 
 import typer
 
+from solitaire_gym.cli.arguments import Force
 from solitaire_gym.common.errors import InputError
 
 MAX_GIF_FRAMES = 2500
 _KEYS = "Enter or right: next   b or left: back   e: end   q: quit"
+_BACK = ("b", "\x1b[D", "\x1bOD", "\xe0K", "\x00K")
+"""The left arrow comes in two forms from terminals, and on Windows in two more."""
 
 
 def replay(
@@ -18,14 +21,15 @@ def replay(
     gif: Annotated[Path | None, typer.Option(help="Write an animation instead.")] = None,
     game: Annotated[int, typer.Option(min=1, max=10**9, help="Which record, from 1.")] = 1,
     scale: Annotated[float, typer.Option(min=0.25, max=1, help="The size of the GIF.")] = 0.75,
+    force: Force = False,
 ) -> None:
     """Step through a recorded game in the terminal, or write it as a GIF."""
-    from solitaire_gym.common.overwriting import check_outputs
-    from solitaire_gym.envs.drawing.picture import write_gif
+    from solitaire_gym.common.outputs import Kind, check_outputs
+    from solitaire_gym.envs.drawing.picture import is_game_gif, write_gif
     from solitaire_gym.envs.drawing.text import coloured
     from solitaire_gym.envs.formats.records import read_records, replay
 
-    check_outputs([gif], inputs=[file])
+    check_outputs([(gif, Kind("a GIF from replay", is_game_gif))], [file], force)
     record = next(islice(read_records(file), game - 1, None), None)
     if record is None:
         raise InputError(f"{file} has no record number {game}")
@@ -52,7 +56,7 @@ def _page_through(pages: list[str]) -> None:
         key = typer.getchar()
         if key in ("q", "\x1b"):
             return
-        place = max(place - 1, 0) if key in ("b", "\x1b[D") else place + 1
+        place = max(place - 1, 0) if key in _BACK else place + 1
         place = len(pages) - 1 if key == "e" else place
 
 

@@ -1,7 +1,6 @@
 """Playing several agents on the same deals."""
 
 import json
-import os
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -11,25 +10,26 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_gym.agents.loading import names_weights, row_for
-from solitaire_gym.agents.ppo.models import ModelAgent, is_model
-from solitaire_gym.agents.protocol import is_agent
+from solitaire_gym.agents.loading import row_for
 from solitaire_gym.agents.registry import built_in
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import whole_number
-from solitaire_gym.common.overwriting import check_outputs
+from solitaire_gym.common.outputs import check_outputs
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.text import printable
 from solitaire_gym.common.versions import versions
 from solitaire_gym.common.writing import atomic_file
-from solitaire_gym.envs.engine.variants import Variant, find_variant
+from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.formats.deal_identity import each_once
 from solitaire_gym.envs.formats.deal_sets import read_deals
-from solitaire_gym.evaluation.entrants import AgentLike, Agents, Entrants, entrants_of
+from solitaire_gym.evaluation.entrants import Agents, Entrants, entrants_of
 from solitaire_gym.evaluation.jobs import PlayJob
+from solitaire_gym.evaluation.kinds import RECORDS
 from solitaire_gym.evaluation.protocol import protocol_of
+from solitaire_gym.evaluation.runs import distinct_runs, run_of
 from solitaire_gym.evaluation.statistics import (
     method_difference,
     method_rate,
@@ -47,6 +47,7 @@ def evaluate(
     deals: Any,
     *,
     records: PathLike | None = None,
+    force: bool = False,
     seconds: float | None = None,
     max_nodes: int | None = None,
     megabytes: int = 512,
@@ -61,10 +62,12 @@ def evaluate(
     Args:
         variant: The game, such as `"spider2"`.
         agents: One agent or a list of them: a built-in name, a run folder, a weights file,
-            `shipped:NAME`, `module:name`, an `Agent` or a model of Stable-Baselines3. A mapping
-            gives them labels, and a list in it holds the runs of one method.
+            `shipped:NAME`, `module:name`, an `Agent`, or a model of Stable-Baselines3 or its zip.
+            A mapping gives them labels, and a list in it holds the runs of one method.
         deals: A set of deals, such as `"test:1000"`, a file, or a list of numbers or positions.
+            A deal counts once, however often it stands there.
         records: A JSON Lines file to write each game to.
+        force: Let `records` replace a file that is not the records of an evaluation.
         seconds: The solver's time for a deal; ten if `max_nodes` is not given either.
         max_nodes: The solver's nodes for a deal.
         megabytes: The solver's memory in each process.
@@ -84,6 +87,7 @@ def evaluate(
     """
     limits = Limits(seconds, max_nodes, megabytes)
     evaluation = Evaluation(variant, entrants_of(agents), deals, limits, planner_nodes, seed)
+    check_outputs([(records, RECORDS)], evaluation.inputs, force)
     return evaluation.run(records, jobs, ray, progress)
 
 
@@ -102,23 +106,22 @@ class Evaluation:
         self._variant, seed = find_variant(variant), whole_number("seed", seed, 0, 2**63)
         if planner_nodes is not None:
             planner_nodes = whole_number("planner_nodes", planner_nodes, 1, 10**15)
-        self._deals, (labelled, self._methods) = read_deals(self._variant, deals), entrants
-        self._settings = asdict(limits) | {"planner_nodes": planner_nodes, "seed": seed}
+        self._deals = each_once(read_deals(self._variant, deals))
+        given = {name: run_of(agent, self._variant) for name, agent in entrants.agents.items()}
+        self._methods = distinct_runs(entrants.methods, given)
+        self._runs = {name: given[name] for names in self._methods.values() for name in names}
         self._jobs = [
-            PlayJob(
-                self._variant, name, _portable(agent, self._variant), limits, planner_nodes, seed
-            )
-            for name, agent in labelled.items()
+            PlayJob(self._variant, name, run.source, limits, planner_nodes, seed)
+            for name, run in self._runs.items()
         ]
         self._sees_all = {job.name: job.load() for job in self._jobs}
-        self.inputs = [*self._deals.files, *labelled.values()]
-        _warn_of_unused(self._jobs, limits, planner_nodes)
+        self._settings = _settings_in_use(self._jobs, limits, planner_nodes, seed)
+        self.inputs = [*self._deals.files, *(run.file for run in given.values())]
 
     def run(
         self, records: PathLike | None, jobs: int, ray: str | None, progress: bool
     ) -> dict[str, Any]:
-        """Play the games, and return the summary. The arguments are those of `evaluate`."""
-        check_outputs([], self.inputs, records=records)
+        """Play the games, and return the summary. The caller has checked `records`."""
         totals = {job.name: Totals() for job in self._jobs}
         with ExitStack() as stack:
             workers = stack.enter_context(open_workers(jobs, ray))
@@ -135,11 +138,12 @@ class Evaluation:
     def _summary(self, totals: Mapping[str, Totals]) -> dict[str, Any]:
         solver = next((totals[name].won for name in totals if self._sees_all[name]), None)
         all_seeing = [name for name in totals if self._sees_all[name]]
+        leaks = {name: run.leaks for name, run in self._runs.items()}
         return {
             "format": SUMMARY_FORMAT,
             "variant": self._variant.name,
             "deals": len(self._deals),
-            "protocol": protocol_of(self._variant, self._deals, all_seeing),
+            "protocol": protocol_of(self._variant, self._deals, all_seeing, leaks),
             "settings": self._settings,
             "versions": versions(),
             "agents": {
@@ -176,18 +180,21 @@ class Evaluation:
         }
 
 
-def _portable(agent: AgentLike, variant: Variant) -> AgentLike | Weights:
-    if isinstance(agent, str | os.PathLike) and names_weights(agent):
-        return Weights.find(agent).require(variant)
-    return ModelAgent(agent) if is_model(agent) and not is_agent(agent) else agent
-
-
-def _warn_of_unused(jobs: Sequence[PlayJob], limits: Limits, planner_nodes: int | None) -> None:
+def _settings_in_use(
+    jobs: Sequence[PlayJob], limits: Limits, planner_nodes: int | None, seed: int
+) -> dict[str, Any]:
+    """The settings that some agent uses. Any other that was given gets a warning."""
     sources = [job.source for job in jobs]
     rows = [row_for(each) if isinstance(each, Weights) else built_in(each) for each in sources]
-    used, defaults = {row.setting for row in rows if row}, asdict(Limits())
-    unused = [key for key, value in asdict(limits).items() if value != defaults[key]]
-    unused = [] if "limits" in used else unused
-    unused += ["planner_nodes"] * (planner_nodes is not None and "planner_nodes" not in used)
-    if unused:
+    taken, used = {row.setting for row in rows if row}, dict[str, Any]()
+    if "limits" in taken:
+        used |= asdict(limits)
+    if "planner_nodes" in taken:
+        used |= {"planner_nodes": planner_nodes}
+    if any(job.uses_seed for job in jobs):
+        used |= {"seed": seed}
+    given = asdict(limits) | {"planner_nodes": planner_nodes, "seed": seed}
+    defaults = asdict(Limits()) | {"planner_nodes": None, "seed": 0}
+    if unused := [key for key in given if key not in used and given[key] != defaults[key]]:
         warnings.warn(f"none of these agents uses {', '.join(unused)}", stacklevel=4)
+    return used

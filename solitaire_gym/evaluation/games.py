@@ -17,7 +17,7 @@ from solitaire_gym.agents.protocol import (
 )
 from solitaire_gym.envs.engine.moves import to_move
 from solitaire_gym.envs.engine.table import Array, Record
-from solitaire_gym.envs.engine.variants import SPIDER, find_variant
+from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import Deal
 from solitaire_gym.envs.game import Game
 from solitaire_gym.envs.runtime.batch import Batch, Frame
@@ -105,13 +105,13 @@ class Player:
         return [outcomes[game] for game in range(len(deals))]
 
     def _outcome(self, last: Game, packed: Array, episode: Record) -> Outcome:
-        family = self._options.variant.family
+        counted = self._options.variant.family.moves_runs
         made, end = packed[packed != NO_MOVE].tolist(), episode["end"]
-        moves = [_text_of(move, family) for move in made]
+        moves = [_text_of(move, counted) for move in made]
         illegal_actions = int(episode["steps"]) - len(moves)
         return Outcome(moves, illegal_actions, ENDS[end], bool(end == WON), last.score, last)
 
 
 @cache
-def _text_of(packed: int, family: int) -> str:
-    return str(to_move(packed, family == SPIDER))
+def _text_of(packed: int, counted: bool) -> str:
+    return str(to_move(packed, counted))

@@ -63,6 +63,11 @@ class PlayJob:
                 raise cause from None  # It names the agent already.
             raise AgentError(f"the agent {self.name} failed to load: {error}") from cause
 
+    @property
+    def uses_seed(self) -> bool:
+        """An agent is given its seed by `reset`."""
+        return hasattr(self._player.agent, "reset")
+
     def play(
         self, deals: Sequence[Deal], workers: Workers = in_this_process
     ) -> Iterator[GameRecord]:
@@ -103,6 +108,7 @@ class PlayJob:
         record |= {"end": outcome.end, "score": outcome.score} | _how_far(outcome.last)
         record |= {"illegal_actions": outcome.illegal_actions}
         agent = self._player.agent
+        record |= {"sees_all": True} if sees_all(agent) else {}
         if isinstance(agent, SolverAgent) and (solution := agent.solution):
             record |= {"verdict": solution.verdict, "nodes": solution.nodes}
         return record

@@ -25,6 +25,7 @@ class Journal:
 
     def __init__(self, file: IO[bytes], job: SolveJob) -> None:
         self._file, self._variant, self._limits = file, job.variant, asdict(job.limits)
+        self._counted = set[int]()
 
     def append(self, record: GameRecord) -> None:
         self._file.write(f"{json.dumps(record | {'limits': self._limits})}\n".encode())
@@ -48,6 +49,9 @@ class Journal:
 
     def _count(self, line: bytes, totals: Totals, deals: Sequence[Deal]) -> bool:
         """Whether the line was a whole record, and not just the beginning of one."""
+        with suppress(ValueError, RecursionError, KeyError, TypeError):
+            if _start_of(json.loads(line)) in self._counted:
+                return True  # A deal counts once.
         if len(totals) == len(deals):
             raise InputError("cannot resume: there are more records than deals")
         expected = table_to_dict(start_table(self._variant, deals[len(totals)]))
@@ -64,13 +68,18 @@ class Journal:
             if any(record[key] != value for key, value in expected.items()):
                 raise InputError("cannot resume: this record is of another deal")
             totals.add(record)
+            self._counted.add(_start_of(record))
             return True
         raise InputError("cannot resume: this is not a record written by solve")
 
 
+def _start_of(record: GameRecord) -> int:
+    return hash(str([record["tableau"], *map(record.get, ("face_down", "stock", "waste"))]))
+
+
 @contextmanager
-def open_journal(path: PathLike, job: SolveJob, resume: bool) -> Iterator[Journal]:
-    """Hold a journal against other processes. It must be empty unless `resume` is set."""
+def open_journal(path: PathLike, job: SolveJob, resume: bool, force: bool) -> Iterator[Journal]:
+    """Hold a journal against other processes. It must be empty, unless resumed or forced."""
     real = check_writable(path)
     lock = filelock.FileLock(real.with_name(f".{real.name}.lock"), timeout=0)
     try:
@@ -78,9 +87,12 @@ def open_journal(path: PathLike, job: SolveJob, resume: bool) -> Iterator[Journa
     except filelock.Timeout:
         raise InputError(f"another process is writing {path}") from None
     try:
-        if not resume and real.exists() and real.stat().st_size:
-            raise InputError(f"{path} already exists; choose another file, or --resume")
-        with real.open("a+b") as file:
+        if not (resume or force) and real.exists() and real.stat().st_size:
+            raise InputError(
+                f"{path} already exists; choose another file, go on with --resume, or replace it "
+                "with --force (force=True)"
+            )
+        with real.open("a+b" if resume else "w+b") as file:
             yield Journal(file, job)
             file.flush()
             os.fsync(file.fileno())

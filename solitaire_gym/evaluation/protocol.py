@@ -3,7 +3,7 @@
 Nothing here may change. Other terms are a new version, beside this one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from solitaire_gym.common import versions
@@ -17,9 +17,16 @@ FEWEST_DEALS = 1000
 
 
 def protocol_of(
-    variant: Variant, deals: Sequence[Deal], all_seeing: Sequence[str]
+    variant: Variant,
+    deals: Sequence[Deal],
+    all_seeing: Sequence[str],
+    leaks: Mapping[str, Iterable[str]],
 ) -> dict[str, Any]:
-    """The `protocol` of a summary. `all_seeing` names the agents that were shown every card."""
+    """The `protocol` of a summary.
+
+    `all_seeing` names the agents that were shown every card, and `leaks` has each trained agent's
+    `Weights.leaks`.
+    """
     test, departures = named_deals(variant, "test"), []
     numbers = [deal if isinstance(deal, int) else -1 for deal in deals[: len(test) + 1]]
     if sorted(numbers) != sorted(test[: len(numbers)]):
@@ -27,6 +34,7 @@ def protocol_of(
     elif len(deals) < FEWEST_DEALS:
         departures.append(f"there are fewer than {FEWEST_DEALS:,} deals")
     departures += [f"{name} sees the hidden cards" for name in all_seeing]
+    departures += [f"{name} was {use} on test deals" for name in leaks for use in leaks[name]]
     return {
         "name": NAME,
         "version": VERSION,

@@ -4,11 +4,14 @@ import math
 from typing import TypedDict
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, special, stats
 
 from solitaire_gym.envs.engine.table import Array
 
-_Z = float(stats.norm.ppf(0.975))
+_TAIL = 0.025
+_Z = float(stats.norm.ppf(1 - _TAIL))
+_NODES, _NODE_WEIGHTS = special.roots_sh_legendre(48)
+"""For averaging over a distribution, by its quantiles."""
 
 
 class Rate(TypedDict):
@@ -37,19 +40,43 @@ def rate(count: int, of: int) -> Rate:
 def paired_difference(first: Array, second: Array) -> Difference:
     """The difference of two win rates on the same deals, and McNemar's exact test.
 
-    The interval is Agresti and Min's: Wald's, with half a deal added to each of the four cases.
+    The interval leaves out zero exactly when the p-value is below 0.05.
     """
     only_first, only_second = int(np.sum(first & ~second)), int(np.sum(second & ~first))
-    deals, lead, split = len(first) + 2, only_first - only_second, only_first + only_second
-    margin = _Z * math.sqrt(split + 1 - lead**2 / deals) / deals
+    deals, split = len(first), only_first + only_second
     return Difference(
-        difference=lead / len(first),
-        low=max(float(lead / deals - margin), -1.0),
-        high=min(float(lead / deals + margin), 1.0),
+        difference=(only_first - only_second) / deals,
+        low=_least_lead(only_first, only_second, deals),
+        high=-_least_lead(only_second, only_first, deals),
         only_first=only_first,
         only_second=only_second,
         p_value=float(stats.binomtest(only_first, split).pvalue) if split else 1.0,
     )
+
+
+def _least_lead(ahead: float, behind: float, deals: int) -> float:
+    """The lower end of the interval for the lead of one who alone won `ahead` of the deals.
+
+    The lead is the share of deals that are split, times the balance among those. Each has an exact
+    bound that is the quantile of a beta distribution, and this is that quantile of their product.
+    """
+    split = ahead + behind
+    leads = ahead > 0 and special.betainc(ahead, behind + 1, 0.5) < _TAIL
+    # A sure lead is least when few deals are split, and a possible deficit when many are.
+    more, rest = split + (not leads), max(deals - split, 0) + leads
+
+    def share(quantile: float | Array) -> Array:
+        return np.asarray(special.betaincinv(more, rest, quantile) if rest else 1.0)
+
+    if not ahead:
+        return -float(share(1 - _TAIL))
+    shares = share(_NODES)
+
+    def excess(lead: float) -> float:
+        below = special.betainc(ahead, behind + 1, np.clip((lead / shares + 1) / 2, 0, 1))
+        return float(np.sum(below * _NODE_WEIGHTS) - _TAIL)
+
+    return float(optimize.brentq(excess, *((0, 1) if leads else (-1, 0))))
 
 
 def method_rate(won: Array) -> dict[str, float]:
@@ -72,14 +99,18 @@ def method_rate(won: Array) -> dict[str, float]:
 
 def method_difference(first: Array, second: Array) -> dict[str, float]:
     """The difference of two such means on the same deals, with an interval that covers the same."""
-    if len(first) == len(second) == 1:
-        pair = paired_difference(first[0], second[0])
-        return {"difference": pair["difference"], "low": pair["low"], "high": pair["high"]}
     leads = first.mean(axis=0) - second.mean(axis=0)
-    # As in `paired_difference`, the last term keeps games that all agree from giving certainty.
-    variance = _of_runs(first) + _of_runs(second) + _of_deals(leads, first, second)
-    lead, margin = float(leads.mean()), _Z * math.sqrt(variance + 1 / (len(leads) + 2) ** 2)
-    return {"difference": lead, "low": max(lead - margin, -1.0), "high": min(lead + margin, 1.0)}
+    # The deals alone allow no more than the exact interval, for split deals that vary as much.
+    unit = float(np.square(leads).sum() / np.abs(leads).sum()) if leads.any() else 1.0
+    ahead, behind = (float(np.maximum(side, 0).sum()) / unit for side in (leads, -leads))
+    low = unit * _least_lead(ahead, behind, len(leads))
+    high = -unit * _least_lead(behind, ahead, len(leads))
+    lead = float(first.mean() - second.mean())
+    if len(first) > 1 or len(second) > 1:
+        variance = _of_runs(first) + _of_runs(second) + _of_deals(leads, first, second)
+        margin = _Z * math.sqrt(variance)
+        low, high = min(low, lead - margin), max(high, lead + margin)
+    return {"difference": lead, "low": max(low, -1.0), "high": min(high, 1.0)}
 
 
 def _of_runs(won: Array) -> float:

@@ -2,6 +2,7 @@ import io
 import json
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from functools import partial
 import pytest
 from PIL import Image
 
+from solitaire_gym.cli.watching import _page_through
 from tests.helpers import COMMAND, FIXTURES, command_line
 
 pytestmark = pytest.mark.slow
@@ -39,15 +41,15 @@ def test_train_then_evaluate(run, tmp_path):
     assert "100.0% (34.2% to 100.0%)" in output
     assert json.loads((tmp_path / "s.json").read_text())["agents"]["solver"]["wins"]["count"] == 2
     assert "--max-nodes 1e6" in (tmp_path / "r.html").read_text()
-    assert run("solve", "spider1", "--deals", "r.jsonl")[1].split("winnable")[1].split()[0] == "4"
+    assert run("solve", "spider1", "--deals", "r.jsonl")[1].split("winnable")[1].split()[0] == "2"
 
 
-def test_runs_are_grouped_as_a_method_and_written_as_tables(run, tmp_path):
-    for seed in "01":
-        shutil.copy(FIXTURES / "run" / "weights.safetensors", tmp_path / f"seed-{seed}")
+def test_runs_are_grouped_as_a_method_and_written_as_tables(run, tmp_path, tiny_run):
+    for seed, source in enumerate([FIXTURES / "run", tiny_run]):
+        shutil.copy(source / "weights.safetensors", tmp_path / f"seed-{seed}")
     line = "evaluate spider1 --method mine=seed-* --agent greedy --deals 0-2"
     status, output, _ = run(*line.split(), "--table", "t.csv", "--table", "t.MD")
-    assert status == 0 and "DEPARTS" in output and "over runs and deals" in output
+    assert status == 0 and "Departs" in output and "over runs and deals" in output
     assert '"method","mine"' in (tmp_path / "t.csv").read_text()
     assert "| mine | 2 |" in (tmp_path / "t.MD").read_text()
     for wrong, message in [("mine=none-*", "no run matches"), ("seed-0", "NAME=RUN")]:
@@ -150,9 +152,16 @@ def test_replay_steps_by_keys_in_a_terminal():
         os.close(ours)
 
 
+@pytest.mark.parametrize("left", ["\x1b[D", "\x1bOD", "\xe0K", "\x00K"])
+def test_the_left_arrow_goes_back_on_every_system(monkeypatch, capsys, left):
+    monkeypatch.setattr("typer.getchar", iter([" ", left, "q"]).__next__)
+    _page_through(["first", "second", "third"])
+    assert re.findall("first|second|third", capsys.readouterr().out) == ["first", "second", "first"]
+
+
 def test_ctrl_c_stops_a_long_solve_and_keeps_its_records(tmp_path):
     records = tmp_path / "solved.jsonl"
-    deals = "pysol:1,pysol:14934,pysol:14934"
+    deals = "pysol:1,pysol:14934"
     arguments = ["solve", "spider4", "--deals", deals, "--seconds", "600", "--jobs", "2"]
     process = subprocess.Popen([*COMMAND, *arguments, "--records", records], stderr=subprocess.PIPE)
     try:

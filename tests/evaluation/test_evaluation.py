@@ -1,4 +1,6 @@
 import json
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
@@ -7,8 +9,8 @@ import solitaire_gym
 from solitaire_gym import Game, InputError, demonstrations, evaluate, solve_deals
 from solitaire_gym.envs.formats.records import read_records
 from solitaire_gym.evaluation.reports.page import report_html
-from solitaire_gym.evaluation.reports.words import percent
-from solitaire_gym.evaluation.statistics import paired_difference, rate
+from solitaire_gym.evaluation.reports.words import percent, points
+from solitaire_gym.evaluation.statistics import method_difference, paired_difference, rate
 from tests.helpers import almost_won
 
 NODES = 400_000
@@ -23,9 +25,24 @@ def test_intervals_match_known_values():
     first, second = np.arange(100) < 60, (np.arange(100) >= 20) & (np.arange(100) < 65)
     pair = paired_difference(first, second)
     assert (pair["only_first"], pair["only_second"], pair["difference"]) == (20, 5, 0.15)
-    assert (pair["low"], pair["high"], pair["p_value"]) == pytest.approx(
-        (0.0533, 0.2408, 0.0041), abs=1e-4
-    )
+    assert pair["p_value"] == pytest.approx(0.0041, abs=1e-4)
+    draw = partial(np.random.default_rng(0).beta, size=400_000)
+    low = np.quantile(draw(25, 76) * (2 * draw(20, 6) - 1), 0.025)
+    high = np.quantile(draw(26, 75) * (2 * draw(21, 5) - 1), 0.975)
+    assert (pair["low"], pair["high"]) == pytest.approx((low, high), abs=1e-3)
+
+
+@pytest.mark.parametrize("deals", [1, 6, 14, 10_000])
+def test_the_interval_and_the_p_value_agree(deals):
+    place = np.arange(deals)
+    for ahead, behind in product(range(15), range(5)):
+        first, second = place < ahead, (ahead <= place) & (place < ahead + behind)
+        pair = paired_difference(first, second)
+        assert -1 <= pair["low"] <= pair["difference"] <= pair["high"] <= 1
+        assert (pair["low"] > 0 or pair["high"] < 0) == (pair["p_value"] < 0.05)
+        for runs in (1, 3):
+            lead = method_difference(np.tile(first, (runs, 1)), second[None])
+            assert (lead["low"] > 0) == (pair["low"] > 0)
 
 
 def test_a_share_reads_as_all_or_none_only_when_it_is():
@@ -34,6 +51,7 @@ def test_a_share_reads_as_all_or_none_only_when_it_is():
     assert percent(rate(0, 10_000)) == "0.0% (0.0% to 0.04%)"
     assert percent(rate(999_999, 10**6)).startswith("99.9999% ")
     assert percent(rate(10, 10)) == "100.0% (72.2% to 100.0%)"
+    assert points({"difference": 0, "low": -1e-4, "high": 0.02}) == "0.0 (-0.01 to +2.0)"
 
 
 def test_the_summary_follows_from_records_that_replay(tmp_path):
@@ -95,7 +113,7 @@ def test_an_interrupted_evaluation_leaves_earlier_records(tmp_path):
     path = tmp_path / "games.jsonl"
     path.write_text("earlier")
     with pytest.raises(KeyboardInterrupt):
-        evaluate("maria", ["random", Impatient()], 0, records=path)
+        evaluate("maria", ["random", Impatient()], 0, records=path, force=True)
     assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]
 
 
@@ -155,7 +173,7 @@ def test_numpy_numbers_act_as_pythons(tmp_path):
 @pytest.mark.parametrize("option", ["seconds", "max_nodes", "megabytes", "planner_nodes"])
 def test_an_option_that_no_agent_uses_gets_a_warning(option):
     with pytest.warns(UserWarning, match=f"none of these agents uses {option}$"):
-        evaluate("maria", "random", 0, **{option: 10})
+        assert evaluate("maria", "random", 0, **{option: 10})["settings"] == {"seed": 0}
 
 
 def test_a_file_without_a_last_newline_is_not_taken_for_a_torn_record(tmp_path):

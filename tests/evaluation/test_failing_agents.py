@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from solitaire_gym import InputError, evaluate
+from solitaire_gym import Game, InputError, evaluate
 from solitaire_gym.evaluation.reports.page import report_html
-from tests.helpers import almost_won, command_line
+from tests.helpers import command_line
 
 KINDS = [StopIteration, SystemExit, GeneratorExit, EOFError, OSError, AttributeError, InputError]
 
@@ -60,7 +60,9 @@ def test_an_exception_names_the_agent_and_the_deal(tmp_path, kind, method):
 
 def test_a_position_is_named_by_its_place_and_the_error_by_its_line():
     with pytest.raises(InputError, match=r"position 3: KeyError \(test_failing_agents.py, line"):
-        evaluate("maria", Failing(KeyError, "act"), [almost_won("maria")] * 4)
+        evaluate(
+            "maria", Failing(KeyError, "act"), [Game.deal("maria", n).to_dict() for n in range(4)]
+        )
 
 
 def test_an_agent_that_fails_before_its_first_game_is_named(monkeypatch, capsys):

@@ -80,7 +80,7 @@ def test_runs_that_agree_are_worth_one_run():
     ],
 )
 def test_the_protocol_marks_other_deals(deals, departure):
-    protocol = protocol_of(VARIANTS[0], read_deals(VARIANTS[0], deals), [])
+    protocol = protocol_of(VARIANTS[0], read_deals(VARIANTS[0], deals), [], {})
     assert protocol["followed"] == (departure is None)
     assert [departure in each for each in protocol["departures"]] == [True] * bool(departure)
     assert (protocol["version"], protocol["step_limit"]) == (1, 1000)
@@ -88,14 +88,14 @@ def test_the_protocol_marks_other_deals(deals, departure):
 
 @pytest.fixture(scope="module")
 def summary():
-    agents = {NAME: ["greedy", "shipped:spider1"], "random": "random", "solver": "solver"}
+    agents = {NAME: ["greedy", "ppo"], "random": "random", "solver": "solver"}
     return evaluate("spider1", agents, "test:12", max_nodes=200_000)
 
 
 @pytest.mark.slow
 def test_a_method_has_the_mean_of_its_runs(summary):
     method, agents = summary["methods"][NAME], summary["agents"]
-    assert method["runs"] == ["greedy", "shipped:spider1"]
+    assert method["runs"] == ["greedy", "ppo"]
     assert method["rate"] == pytest.approx(
         np.mean([agents[run]["wins"]["rate"] for run in method["runs"]])
     )
@@ -112,22 +112,23 @@ def test_names_stay_text_in_every_table_and_each_states_the_protocol(summary):
     shown = MarkdownIt("commonmark").enable("table").render(as_markdown(summary))
     for page in (shown, report_html(summary, "")):
         assert "<td>=cmd|x [a](b) &lt;b&gt;*c*</td>" in page and "<b>" not in page
-        assert page.index(" wins ") < page.index("<table") and "DEPARTS from the standard" in page
+        assert page.index(" wins ") < page.index("<table") and "Departs from the standard" in page
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "words"),
+    ("wins", "low", "high", "words"),
     [
-        (-0.15, -0.05, "It is better than b, by 10.0 points (95% interval: +5.0 to +15.0)."),
-        (-0.25, 0.05, "These deals cannot tell it from b."),
+        (50, -0.15, -0.05, "It is better than b, by 10.0 points (95% interval: +5.0 to +15.0)."),
+        (50, -0.25, 0.05, "These deals cannot tell it from b."),
+        (60, -0.1, 0.1, "of maria. It ties with b. These deals cannot tell it from b."),
     ],
 )
-def test_the_conclusion_says_whether_the_deals_can_tell(low, high, words):
+def test_the_conclusion_says_whether_the_deals_can_tell(wins, low, high, words):
     methods = {
-        name: {"runs": [name], "sees_all": False, **rate(wins, 100)}
-        for name, wins in (("a", 60), ("b", 50))
+        name: {"runs": [name], "sees_all": False, **rate(count, 100)}
+        for name, count in (("a", 60), ("b", wins))
     }
-    pair = {"first": "b", "second": "a", "difference": -0.1, "low": low, "high": high}
+    pair = {"first": "b", "second": "a", "difference": wins / 100 - 0.6, "low": low, "high": high}
     said = conclusion(
         {"variant": "maria", "deals": 100, "methods": methods, "method_pairs": [pair]}
     )

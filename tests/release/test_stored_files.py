@@ -52,6 +52,7 @@ def test_a_finished_sweep_resumes_with_its_results(tmp_path):
     summary = solitaire_gym.sweep(config, sweep, seeds=[0, 1], deals="validation:2", resume=True)
     released = json.loads((FIXTURES / "sweep" / "sweep.json").read_text())
     assert key_paths(released) <= key_paths(summary)
+    assert "chose the runs' best weights" in summary["protocol"]["departures"][-1]
     for then, now in zip(
         released["settings"][0]["runs"], summary["settings"][0]["runs"], strict=True
     ):

@@ -12,26 +12,25 @@ from typing import Any
 
 import filelock
 
-from solitaire_gym.agents.weights import FORMAT, Weights
+from solitaire_gym.agents.weights import CHECKPOINT_FILE, FORMAT, WEIGHTS_FILE, Weights
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.common.overwriting import (
-    ABOUT_FILE,
-    CHECKPOINT_FILE,
-    CONFIG_FILE,
-    CURVE_FILE,
-    LOCK_FILE,
-    PROGRESS_FILE,
-    RUN_FILES,
-    TENSORBOARD_FOLDER,
-    WEIGHTS_FILE,
-    is_among,
-)
+from solitaire_gym.common.outputs import is_among
 from solitaire_gym.common.versions import versions
 from solitaire_gym.common.writing import clear_partial_files, is_partial, write_file
 from solitaire_gym.training.config.loading import config_text, is_saved_config, load_config
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.runs.checkpoint import Checkpoint
 from solitaire_gym.training.runs.curve import draw_curve
+from solitaire_gym.training.runs.names import (
+    ABOUT_FILE,
+    CONFIG_FILE,
+    CURVE_FILE,
+    LOCK_FILE,
+    PROGRESS_FILE,
+    RUN_FILES,
+    SPARE_CHECKPOINT_FILE,
+    TENSORBOARD_FOLDER,
+)
 
 _FREE_ON_RESUME = ("steps", "minutes", "device", "threads")
 _MADE_BY_TRAINING = (WEIGHTS_FILE, PROGRESS_FILE, CURVE_FILE, TENSORBOARD_FOLDER)
@@ -90,40 +89,37 @@ class RunFolder:
         if not self._holds(CONFIG_FILE) or (
             is_saved_config(path) and not path.is_symlink() and not is_among(path, self._inputs)
         ):
-            write_file(path, config_text(config))
+            with unless_busy(path):
+                write_file(path, config_text(config))
         about = {"format": FORMAT, "versions": versions()}
-        write_file(self.path / ABOUT_FILE, json.dumps(about, indent=2))
+        with unless_busy(self.path / ABOUT_FILE) as path:
+            write_file(path, json.dumps(about, indent=2))
 
     def save(self, checkpoint: Checkpoint) -> None:
         """The checkpoint holds everything and goes first; the other files copy its parts."""
-        checkpoint.save(self.path / CHECKPOINT_FILE)
+        spare = self.path / SPARE_CHECKPOINT_FILE
+        try:
+            checkpoint.save(self.path / CHECKPOINT_FILE)
+        except (PermissionError, InputError):  # As in `unless_busy`, but nothing may be lost.
+            checkpoint.save(spare)
+        else:
+            with suppress(OSError):
+                spare.unlink()
         self._copy_parts(checkpoint)
 
     def finish(self, checkpoint: Checkpoint) -> None:
         """Bring every file that is made from the checkpoint up to date."""
         self._copy_parts(checkpoint)
         title = f"{checkpoint.config.algorithm} on {checkpoint.config.variant}"
-        with self._unless_busy(CURVE_FILE) as path:
+        with unless_busy(self.path / CURVE_FILE) as path:
             draw_curve(checkpoint.state.history, title, path)
 
     def _copy_parts(self, checkpoint: Checkpoint) -> None:
         if checkpoint.best:
-            with self._unless_busy(WEIGHTS_FILE) as path:
+            with unless_busy(self.path / WEIGHTS_FILE) as path:
                 checkpoint.best_weights().save(path)
-        with self._unless_busy(PROGRESS_FILE) as path:
+        with unless_busy(self.path / PROGRESS_FILE) as path:
             write_file(path, _csv(checkpoint.state.history))
-
-    @contextmanager
-    def _unless_busy(self, name: str) -> Iterator[Path]:
-        """Windows cannot replace a file that a spreadsheet has open, which must not end a run."""
-        try:
-            yield self.path / name
-        except (PermissionError, InputError):
-            warnings.warn(
-                f"{self.path / name} is open in another program or read-only, so it is out of "
-                "date; the next checkpoint or --resume writes it again",
-                stacklevel=1,
-            )
 
     def _checked_checkpoint(self, config: Config) -> Checkpoint:
         path, weights = self.path / CHECKPOINT_FILE, None
@@ -131,6 +127,9 @@ class RunFolder:
             with suppress(InputError):  # Damaged weights are made again from the checkpoint.
                 weights = Weights.load(self.path / WEIGHTS_FILE)
         checkpoint = Checkpoint.load(path)
+        if self._holds(SPARE_CHECKPOINT_FILE):
+            spare = Checkpoint.load(self.path / SPARE_CHECKPOINT_FILE)
+            checkpoint = max(checkpoint, spare, key=lambda it: (it.state.steps, it.state.starts))
         _require_same_run(checkpoint.config, config, path)
         if weights and not checkpoint.leads_on_from(weights):
             raise InputError(
@@ -148,6 +147,19 @@ class RunFolder:
             status = (self.path / CHECKPOINT_FILE).stat()
             return status.st_ino, status.st_mtime_ns
         return None
+
+
+@contextmanager
+def unless_busy(path: Path) -> Iterator[Path]:
+    """Windows cannot replace a file that a spreadsheet has open, which must not end a run."""
+    try:
+        yield path
+    except (PermissionError, InputError):
+        warnings.warn(
+            f"{path} is open in another program or read-only, so it is out of date; the next "
+            "checkpoint or --resume writes it again",
+            stacklevel=1,
+        )
 
 
 def require_empty(path: Path, advice: str) -> None:

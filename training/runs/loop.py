@@ -10,7 +10,6 @@ import numpy as np
 
 from solitaire_gym.agents.weights import Tensors, Weights
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.overwriting import TENSORBOARD_FOLDER
 from solitaire_gym.common.progress import Report
 from solitaire_gym.envs.formats.deal_sets import Deal
 from solitaire_gym.evaluation.jobs import PlayJob
@@ -18,6 +17,7 @@ from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.protocol import Learner, Round
 from solitaire_gym.training.runs.checkpoint import Checkpoint, RunState
 from solitaire_gym.training.runs.folder import RunFolder
+from solitaire_gym.training.runs.names import TENSORBOARD_FOLDER
 from solitaire_gym.training.runs.tensorboard_log import TensorBoardLog
 
 CHECKPOINT_SECONDS = 10

@@ -9,20 +9,32 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_gym.agents import migrations
 from solitaire_gym.common.errors import InputError, quote
-from solitaire_gym.common.overwriting import PLAN_FILE, SWEEP_FILE, is_among
+from solitaire_gym.common.outputs import is_among
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.writing import clear_partial_files, user_path, write_file
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.formats.deal_sets import read_deals
+from solitaire_gym.envs.formats.deal_identity import among, each_once
+from solitaire_gym.envs.formats.deal_sets import Deal, DealSet, read_deals
 from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT
 from solitaire_gym.evaluation.protocol import protocol_of
+from solitaire_gym.evaluation.reports.words import setting_name
 from solitaire_gym.evaluation.statistics import method_difference, method_rate, rate
-from solitaire_gym.training.config.loading import ConfigSource, folded_key, load_config
-from solitaire_gym.training.runs.folder import require_empty
+from solitaire_gym.training.config.loading import ConfigSource, folded_key
+from solitaire_gym.training.runs.curve import PICTURE, draw_curves, read_history
+from solitaire_gym.training.runs.folder import unless_busy
+from solitaire_gym.training.runs.names import CURVES_FILE, PROGRESS_FILE, SWEEP_FILE
+from solitaire_gym.training.runs.plan import (
+    choosing_deals,
+    folder_names,
+    held_out,
+    saved_plan,
+    write_plan,
+)
 from solitaire_gym.training.runs.train import warn_of_ignored_keys
 from solitaire_gym.training.runs.trials import Trial, input_files, write_files
 
@@ -46,11 +58,12 @@ def sweep(
 
     Args:
         config: A YAML file, a shipped config's name, or a mapping with the same keys.
-        out: A new or empty folder, which gets a run folder for each run.
+        out: A new or empty folder, which gets a run folder for each run, named by its setting and
+            seed, and a picture of all the curves.
         seeds: The training seeds.
         vary: The values to try, by dotted key, such as `{"ppo.gamma": [0.99, 0.999]}`.
         overrides: Values that replace the config's in every run, by dotted key.
-        deals: The set of deals that each run is evaluated on.
+        deals: The set of deals that each run is evaluated on, less any in `validation.deals`.
         resume: Go on with the same sweep in `out`, and keep the runs that are done.
         jobs: Runs to train at once; 0 for one on each core.
         ray: The address of a Ray cluster to use instead.
@@ -66,25 +79,40 @@ def sweep(
     out, overrides, seeds = user_path(out), overrides or {}, _listed("seeds", seeds)
     settings, source = _settings(vary or {}, overrides, len(seeds)), ConfigSource(config)
     configs = [
-        (number, source.config({**overrides, **setting, "seed": seed}))
-        for number, setting in enumerate(settings)
+        source.config({**overrides, **setting, "seed": seed})
+        for setting in settings
         for seed in seeds
     ]
-    if len({each.seed for _, each in configs}) < len(seeds):
+    seeds = [each.seed for each in configs[: len(seeds)]]
+    if len(set(seeds)) < len(seeds):
         raise InputError("a sweep has no seed twice")
-    warn_of_ignored_keys([each for _, each in configs])
-    variants = {each.variant for _, each in configs}
-    chosen = {variant: read_deals(find_variant(variant), deals) for variant in variants}
+    warn_of_ignored_keys(configs)
+    inputs = [config, *{path for each in configs for path in input_files(each).values()}]
+    variants = dict.fromkeys(each.variant for each in configs)
+    given = {variant: read_deals(find_variant(variant), deals) for variant in variants}
+    inputs += [path for each in given.values() for path in each.files]
+    choosing = {variant: choosing_deals(each, configs) for variant, each in given.items()}
+    deals, settings = _for_json(deals), _for_json(settings)
+
+    saved = saved_plan(out, deals, configs) if resume else None
+    chosen: Mapping[str, Sequence[Deal]]
+    if saved and "folders" not in saved:  # It has results on all its deals, and keeps them.
+        folders = [migrations.numbered_run(n, seed) for n in range(len(settings)) for seed in seeds]
+        chosen = given
+    else:
+        folders = saved["folders"] if saved else folder_names(settings, seeds)
+        chosen = {name: held_out(each_once(each), choosing[name]) for name, each in given.items()}
     trials = [
-        Trial(each, chosen[each.variant], out / f"setting-{number}-seed-{each.seed}")
-        for number, each in configs
+        Trial(each, chosen[each.variant], out / folder)
+        for each, folder in zip(configs, folders, strict=True)
     ]
-    inputs = [config, *{path for t in trials for path in input_files(t.config).values()}]
-    inputs += [path for each in chosen.values() for path in each.files]
-    deals = _for_json(deals)
+    if is_among(out / SWEEP_FILE, inputs):
+        raise InputError(f"{out / SWEEP_FILE} is an input, and the sweep would replace it")
 
     with open_workers(jobs, ray) as workers, progress_bar("sweep", progress) as report:
-        _claim(out, deals, trials, inputs, resume)
+        if not saved:
+            write_plan(out, deals, configs, folders)
+        clear_partial_files(out)
         due = [trial for trial in trials if trial.result() is None]
         sent = due if ray is None else (trial.packed() for trial in due)
         made = workers(Trial.run, sent, Trial.needs)
@@ -93,20 +121,48 @@ def sweep(
             report(done / len(due), f"{done} of {len(due)} runs")
 
     groups = [trials[first : first + len(seeds)] for first in range(0, len(trials), len(seeds))]
+    summary = {"format": SUMMARY_FORMAT, "deals": deals, **_fairness(trials, given, choosing)}
+    summary |= _results(settings, groups)
+    with unless_busy(out / SWEEP_FILE) as path:
+        write_file(path, json.dumps(summary, indent=2))
+    _draw(settings, groups, out / CURVES_FILE)
+    return summary
+
+
+def _fairness(
+    trials: list[Trial], given: Mapping[str, DealSet], choosing: Mapping[str, Sequence[Deal]]
+) -> dict[str, Any]:
+    """Whether deals that chose weights were left out, and the protocol."""
+    chosen = {trial.config.variant: trial.deals for trial in trials}
+
+    def meet(sets: Mapping[str, Sequence[Deal]]) -> bool:
+        return any(any(among(given[name].variant, sets[name], choosing[name])) for name in given)
+
+    leaks = {use for trial in trials for use in trial.leaks()}
+    variant = find_variant(trials[0].config.variant)
+    protocol = protocol_of(variant, trials[0].deals, [], {"a run": sorted(leaks)})
+    if is_biased := meet(chosen):
+        protocol["departures"].append("some of the deals chose the runs' best weights")
+        protocol["followed"] = False
+    return {"held_out": meet(given) and not is_biased, "protocol": protocol}
+
+
+def _results(settings: list[dict[str, Any]], groups: list[list[Trial]]) -> dict[str, Any]:
     won = [np.array([trial.result() for trial in group]) for group in groups]
     rows = zip(settings, groups, won, strict=True)
-    first = chosen[trials[0].config.variant]
-    summary = {
-        "format": SUMMARY_FORMAT,
-        "deals": deals,
-        "protocol": protocol_of(first.variant, first, []),
-        "settings": [
-            {"setting": _for_json(each)} | _mean_of(runs, wins) for each, runs, wins in rows
-        ],
+    return {
+        "settings": [{"setting": each} | _mean_of(runs, wins) for each, runs, wins in rows],
         "pairs": _against_the_best([group[0].config.variant for group in groups], won),
     }
-    write_file(out / SWEEP_FILE, json.dumps(summary, indent=2))
-    return summary
+
+
+def _draw(settings: list[dict[str, Any]], groups: list[list[Trial]], path: Path) -> None:
+    if not PICTURE.may_replace(path):
+        warnings.warn(f"{path} is not the sweep's own picture, so it is left alone", stacklevel=3)
+        return
+    histories = [[read_history(trial.folder / PROGRESS_FILE) for trial in each] for each in groups]
+    with unless_busy(path):
+        draw_curves(list(zip(map(setting_name, settings), histories, strict=True)), path)
 
 
 def _listed(name: str, values: object) -> list[Any]:
@@ -142,32 +198,6 @@ def _for_json(value: object) -> Any:
         value, default=lambda odd: odd.tolist() if hasattr(odd, "tolist") else str(odd)
     )
     return json.loads(text)
-
-
-def _claim(
-    out: Path, deals: object, trials: list[Trial], inputs: Sequence[object], resume: bool
-) -> None:
-    """Write the plan into an empty folder, or check that the folder has the same plan."""
-    plan, configs = out / PLAN_FILE, [trial.config.model_dump() for trial in trials]
-    if resume and plan.is_file():
-        try:
-            saved = json.loads(plan.read_bytes())
-            # Loading each config fills in the keys that later releases have added.
-            kept = saved["deals"], [load_config(dict(run)).model_dump() for run in saved["runs"]]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise InputError(f"cannot resume: {plan} is damaged") from None
-        if kept != (deals, configs):
-            raise InputError(f"cannot resume: {out} holds a sweep with other settings")
-        if is_among(out / SWEEP_FILE, inputs):
-            raise InputError(f"{out / SWEEP_FILE} is an input, and the sweep would replace it")
-    else:
-        require_empty(out, "choose another --out, or --resume its sweep")
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot write to {out}: {error.strerror}") from None
-        write_file(plan, json.dumps({"deals": deals, "runs": configs}, indent=2))
-    clear_partial_files(out)
 
 
 def _mean_of(trials: list[Trial], won: Array) -> dict[str, Any]:

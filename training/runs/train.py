@@ -1,26 +1,29 @@
 """Starting or resuming a training run."""
 
+import tempfile
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from solitaire_gym.agents.weights import Weights, fitting
+from solitaire_gym.agents.migrations import leaks_of
+from solitaire_gym.agents.weights import CHECKPOINT_FILE, TRAINED, VALIDATED, Weights, fitting
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.overwriting import CHECKPOINT_FILE
 from solitaire_gym.common.progress import progress_bar
-from solitaire_gym.common.reading import PathLike
+from solitaire_gym.common.reading import STANDARD_INPUT, PathLike, read_lines
 from solitaire_gym.common.text import printable
 from solitaire_gym.common.writing import user_path
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.formats.deal_sets import read_deals
+from solitaire_gym.envs.formats.deal_identity import digest_of, holds_test_deals
+from solitaire_gym.envs.formats.deal_sets import DealSet, read_deals
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.protocol import Learner, make_learner
-from solitaire_gym.training.runs.checkpoint import Checkpoint
+from solitaire_gym.training.runs.checkpoint import Checkpoint, RunState
 from solitaire_gym.training.runs.folder import RunFolder
 from solitaire_gym.training.runs.loop import TrainingLoop, share_done
 
@@ -89,14 +92,16 @@ def run_training(
             folder.finish(last)
         return
 
-    local = load_config(config.model_dump(), copies) if copies else config
-    validation = read_deals(find_variant(config.variant), local.validation.deals)
     checkpoint = replace(last, config=config) if last else Checkpoint(config)
-    if (before := checkpoint.state.best.get("validation_deals")) not in (None, len(validation)):
-        raise InputError(
-            f"cannot resume: validation.deals had {before:,} deals, and now has {len(validation):,}"
-        )
-    learner = _ready_learner(local, last, path)
+    with _rereadable(load_config(config.model_dump(), copies) if copies else config) as local:
+        variant = find_variant(config.variant)
+        validation = read_deals(variant, local.validation.deals)
+        _keep_to_deals(checkpoint.state, validation)
+        if holds_test_deals(validation):
+            checkpoint.leaks.add(VALIDATED)
+        if local.deals is not None and holds_test_deals(read_deals(variant, local.deals)):
+            checkpoint.leaks.add(TRAINED)
+        learner = _ready_learner(local, checkpoint, path)
     with folder.claimed(), progress_bar(title or "", title is not None) as report:
         checkpoint.state.starts += 1
         folder.describe(config)
@@ -113,18 +118,50 @@ def warn_of_ignored_keys(configs: Sequence[Config]) -> None:
             warnings.warn(f"algorithm: {algorithm} ignores {', '.join(sorted(keys))}", stacklevel=3)
 
 
-def _ready_learner(config: Config, last: Checkpoint | None, path: Path) -> Learner:
-    starts = last.state.starts if last else 0
-    seed = int(np.random.SeedSequence([config.seed, starts]).generate_state(1)[0])
-    learner = make_learner(config, seed)
-    if last:
+def is_pipe(source: str) -> bool:
+    """Whether a config's value names something that can be read only once."""
+    with suppress(OSError, InputError):  # It is no path.
+        return source == STANDARD_INPUT or user_path(source).is_fifo()
+    return False
+
+
+@contextmanager
+def _rereadable(config: Config) -> Iterator[Config]:
+    """The config, with a copy in place of training deals that come through a pipe."""
+    if config.deals is None or not is_pipe(config.deals):
+        yield config
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        with (copy := Path(scratch, "deals")).open("w", encoding="utf-8") as file:
+            file.writelines(line for _, line in read_lines(config.deals))
+        yield config.model_copy(update={"deals": str(copy)})
+
+
+def _keep_to_deals(state: RunState, validation: DealSet) -> None:
+    """Note the validation deals. The best weights so far can be compared on no others."""
+    digest, count = digest_of(validation), len(validation)
+    before = state.best.get("validation_deals")
+    if before and (before != count or state.validation_digest not in (None, digest)):
+        raise InputError(
+            f"cannot resume: validation.deals had {before:,} deals, and now stands for {count:,} "
+            "that are not the same"
+        )
+    state.validation_digest = digest
+
+
+def _ready_learner(config: Config, checkpoint: Checkpoint, path: Path) -> Learner:
+    """A learner that goes on from the checkpoint or, if that is new, from `start_from`."""
+    sequence = np.random.SeedSequence([config.seed, checkpoint.state.starts])
+    learner = make_learner(config, int(sequence.generate_state(1)[0]))
+    if checkpoint.network:
         with fitting(str(path / CHECKPOINT_FILE)):
-            learner.load_network(last.network)
-            learner.load_state(last.learner_state)
+            learner.load_network(checkpoint.network)
+            learner.load_state(checkpoint.learner_state)
     elif config.start_from:
         first = Weights.find(config.start_from)
         if first.variant.family != find_variant(config.variant).family:
             raise InputError(f"{config.variant} cannot start from weights for {first.variant.name}")
         with fitting(first.source):
             learner.load_network(first.tensors)
+        checkpoint.leaks |= leaks_of(first)
     return learner

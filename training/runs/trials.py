@@ -10,11 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from solitaire_gym.agents.weights import Weights
+from solitaire_gym.agents.migrations import leaks_of
+from solitaire_gym.agents.weights import CHECKPOINT_FILE, WEIGHTS_FILE, Weights
 from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.overwriting import CHECKPOINT_FILE, RESULT_FILE, WEIGHTS_FILE
 from solitaire_gym.common.parallel.packing import Needs
-from solitaire_gym.common.reading import STANDARD_INPUT
 from solitaire_gym.common.writing import user_path, write_file
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
@@ -24,7 +23,8 @@ from solitaire_gym.evaluation.jobs import PlayJob
 from solitaire_gym.evaluation.statistics import rate
 from solitaire_gym.training.config.algorithms import unread_by
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.runs.train import run_training
+from solitaire_gym.training.runs.names import RESULT_FILE
+from solitaire_gym.training.runs.train import is_pipe, run_training
 
 Files = dict[str, bytes]
 
@@ -54,6 +54,12 @@ class Trial:
             if (len(won), saved["deals"]) == (len(self.deals), self._deals_digest()):
                 return won
         return None
+
+    def leaks(self) -> set[str]:
+        """As `Weights.leaks`. Weights that were deleted to save room leave only their config."""
+        with suppress(InputError):
+            return leaks_of(Weights.load(self.folder))
+        return leaks_of(Weights({}, self.config.model_dump(), {}))
 
     def packed(self) -> "Trial":
         """The same trial, with all the files that it reads."""
@@ -116,7 +122,7 @@ def input_files(config: Config) -> dict[str, Path]:
         path = user_path(value)
         with suppress(OSError):  # The run will say what is wrong with this path.
             path = path / WEIGHTS_FILE if path.is_dir() else path
-            if value == STANDARD_INPUT or path.is_fifo():
+            if is_pipe(value):
                 raise InputError(f"every run of a sweep reads {key}, so it cannot be a pipe")
             if path.is_file():
                 files[key] = path

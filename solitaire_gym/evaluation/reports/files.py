@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.outputs import Kind
 from solitaire_gym.common.text import printable
+from solitaire_gym.evaluation.kinds import text_kind
 from solitaire_gym.evaluation.reports.words import (
     conclusion,
     has_groups,
@@ -25,14 +27,22 @@ _COLUMNS = (
 _FORMULA = re.compile(r"\s*[=+\-@]")
 """How a cell begins that a spreadsheet would run."""
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!]|^[-+](?= )|[.)](?<=^\d.)(?= )")
+_CSV = text_kind(
+    "a table from evaluate",
+    ",".join(f'"{column}"' for column in _COLUMNS) + r'\n("(agent|method|difference)",.*\n)+',
+)
+_MARKDOWN = text_kind(
+    "a table from evaluate", r".* wins .*\n(\n|\| .*\n)+.* Run with solitaire-gym \S+\n"
+)
 
 
-def writer_for(path: Path) -> Callable[[Mapping[str, Any]], str]:
-    """What makes such a file's text from a summary. Raises `InputError` for another ending."""
-    writers = {".csv": as_csv, ".md": as_markdown, ".markdown": as_markdown}
-    if path.suffix.lower() not in writers:
-        raise InputError(f"{path} must end in .csv or .md, to say which kind of table to write")
-    return writers[path.suffix.lower()]
+def writer_for(path: Path) -> tuple[Callable[[Mapping[str, Any]], str], Kind]:
+    """What makes such a file's text, and its kind. Raises `InputError` for another ending."""
+    if path.suffix.lower() == ".csv":
+        return as_csv, _CSV
+    if path.suffix.lower() in (".md", ".markdown"):
+        return as_markdown, _MARKDOWN
+    raise InputError(f"{path} must end in .csv or .md, to say which kind of table to write")
 
 
 def as_csv(summary: Mapping[str, Any]) -> str:

@@ -1,10 +1,13 @@
 """Summaries as tables for the terminal. Names are shown as plain text, never as markup."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from rich import box
-from rich.console import Group
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderResult
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -17,7 +20,8 @@ from solitaire_gym.evaluation.reports.words import (
     percent,
     percentage,
     points,
-    protocol_words,
+    protocol_verdict,
+    setting_name,
 )
 
 
@@ -65,7 +69,7 @@ def evaluation_tables(summary: Mapping[str, Any]) -> Group:
         tables.append(
             _differences([label[p["first"]], label[p["second"]], points(p)] for p in pairs)
         )
-    return Group(Text(f"{conclusion(summary)}\n"), *tables, _protocol(summary))
+    return Group(*tables, _protocol(summary), Text(conclusion(summary), style="bold"))
 
 
 def solver_tables(summary: Mapping[str, Any]) -> Group:
@@ -84,18 +88,16 @@ def solver_tables(summary: Mapping[str, Any]) -> Group:
     )
     if moves := summary["mean_winning_moves"]:
         effort += f" A win takes {moves:.1f} moves."
-    return Group(verdicts, Text(effort), _protocol(summary))
+    return Group(verdicts, _protocol(summary), Text(effort))
 
 
 def sweep_table(summary: Mapping[str, Any]) -> Group:
     """The table for a summary from `sweep`."""
     settings = summary["settings"]
-    names = [
-        ", ".join(f"{key}={value}" for key, value in row["setting"].items()) or "as given"
-        for row in settings
-    ]
+    names = [setting_name(row["setting"]) for row in settings]
+    less = ", less the deals that chose the weights" * summary["held_out"]
     means = _table(
-        f"Win rates on {printable(summary['deals'])}",
+        f"Win rates on {printable(summary['deals'])}{less}",
         ["Setting", "Mean (95% interval over seeds and deals)", "Each seed"],
         (
             [
@@ -169,13 +171,40 @@ def _differences(rows: Iterable[Sequence[str]]) -> Group:
 
 
 def _protocol(summary: Mapping[str, Any]) -> Text:
-    return Text(protocol_words(summary["protocol"]))
+    protocol = summary["protocol"]
+    release = f"Run with solitaire-gym {protocol['package_version']}."
+    return Text(f"{release} {protocol_verdict(protocol)}\n", style="dim")
 
 
 def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Group:
-    table = Table(box=box.SIMPLE_HEAD)
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    return Group(Text(title, style="bold"), table)
+    cells = [[printable(cell) for cell in row] for row in rows]
+    return Group(Text(title, style="bold"), _Fitted(headings, cells))
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    """A table that breaks no word. Where that cannot fit, each row becomes a paragraph."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        columns = list(zip(self.headings, *self.rows, strict=True))
+        widths = [max(map(cell_len, column)) for column in columns]
+        least = [max(map(cell_len, " ".join(column).split())) for column in columns]
+        room = options.max_width - 3 * len(columns) - 1
+        if sum(least) > room:
+            for first, *rest in self.rows:
+                named = zip(self.headings[1:], rest, strict=True)
+                yield Text(first)
+                yield Padding.indent(Text("\n".join(f"{name}: {cell}" for name, cell in named)), 2)
+            yield Text()
+            return
+        while sum(widths) > room:
+            widths[max(range(len(widths)), key=lambda n: widths[n] - least[n])] -= 1
+        table = Table(box=box.SIMPLE_HEAD)
+        for heading, width in zip(self.headings, widths, strict=True):
+            table.add_column(heading, width=width)
+        for row in self.rows:
+            table.add_row(*map(Text, row))
+        yield table

@@ -1,8 +1,10 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -111,6 +113,7 @@ def test_an_existing_folder_is_left_alone(tiny_run, tmp_path):
     [
         (lambda path, _: path.unlink(), "checkpoint.safetensors is missing"),
         (lambda path, _: path.write_bytes(path.read_bytes()[:999]), "cut off"),
+        (lambda path, _: path.write_bytes(path.read_bytes()[:-99] + bytes(99)), "checksum"),
         (lambda path, _: shutil.copy(path.with_stem("weights"), path), "is no checkpoint"),
         (lambda path, _: shutil.copy(FIXTURES / "run" / path.name, path), "checkpoint.* has 64"),
         (lambda path, other: shutil.copy(other / path.name, path), "of another run"),
@@ -185,3 +188,37 @@ def test_the_imitators_optimiser_is_saved(tmp_path):
     for steps in (1024, 2048):
         train(tmp_path, IMITATION | {"steps": steps, "imitation.share": 1}, resume=True)
     assert checkpoint_of(tmp_path).tensors["imitation/0.step"] == 2 * 8  # Two rounds of updates.
+
+
+def test_a_resume_needs_the_same_validation_deals_in_any_order(tmp_path):
+    def go_on(deals, steps):
+        (tmp_path / "deals").write_text(deals)
+        train(tmp_path / "run", {"validation.deals": tmp_path / "deals", "steps": steps}, True)
+
+    go_on("1\n2\n", 256)
+    go_on("2\n1\n", 512)
+    with pytest.raises(InputError, match="2 that are not the same"):
+        go_on("1\n3\n", 768)
+
+
+def test_a_checkpoint_that_is_open_elsewhere_loses_nothing(run, monkeypatch):
+    def as_on_windows(source, target, replace=Path.replace):
+        if target.name == "checkpoint.safetensors":
+            raise PermissionError
+        return replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", as_on_windows)
+        before = log_of(train(run, {"steps": 2304}, resume=True))
+    assert checkpoint_of(run).figures["steps"] == 2048
+    assert log_of(train(run, {"steps": 2560}, resume=True))[:-1] == before
+    assert checkpoint_of(run).figures["steps"] == 2560 and not list(run.glob("*spare*"))
+
+
+def test_training_deals_may_come_through_a_pipe(tmp_path):
+    reader, writer = os.pipe()
+    with os.fdopen(reader), os.fdopen(writer, "w") as file:
+        file.write("test:2\n")
+        file.close()
+        train(tmp_path, {"steps": 256, "deals": f"/dev/fd/{reader}"})
+    assert Weights.load(tmp_path).leaks == ["trained"]
