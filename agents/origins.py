@@ -3,7 +3,6 @@
 import json
 import zipfile
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,13 +37,6 @@ class Origin(NamedTuple):
         with zipfile.ZipFile(path) as archive, archive.open("policy.pth") as file:
             tensors = torch.load(file, "cpu", weights_only=True)
             return cls(_digest(tensors), tuple(json.loads(archive.read("data")).get(LEAKS, ())))
-
-
-def is_zip(path: Path) -> bool:
-    """Whether a file begins as a zip does, whatever its name."""
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(4) == b"PK\3\4"
-    return False
 
 
 def _digest(tensors: Mapping[str, Any]) -> str:

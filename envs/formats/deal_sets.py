@@ -107,6 +107,8 @@ def _items(deals: Any) -> Iterable[Any]:
 def _from_item(variant: Variant, item: Any, files: list[Path]) -> Iterable[Deal]:
     if isinstance(item, Mapping):
         return [_position(variant, item)]
+    if isinstance(item, str) and item.startswith('{"'):
+        return _from_json(variant, "the position", enumerate(io.StringIO(item), 1))
     if isinstance(item, str) and is_deal_text(item):
         return parse_deals(variant, item)
     if isinstance(item, str) and "\n" in item and is_layout(item.splitlines()[:_HEAD_LINES]):

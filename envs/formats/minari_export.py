@@ -1,7 +1,9 @@
 """Records as a Minari dataset."""
 
 import json
+import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -89,7 +91,7 @@ def export_minari(
             try:
                 next(workers(partial(_append, storage), [some]))
             except (OSError, RuntimeError, WorkerError) as error:
-                raise OSError(f"cannot write {folder}, as on a full disk: {error}") from None
+                raise OSError(f"cannot write {folder}, as on a full disk") from error
         if longest > STEP_LIMIT:
             spec = replace(spec, kwargs=spec.kwargs | {"max_steps": longest})
         about = {"dataset_id": dataset_id, "minari_version": minari.__version__}
@@ -116,6 +118,8 @@ def _draft_folder(root: Path) -> Iterator[Path]:
 
 
 def _append(storage: Any, episodes: list[dict[str, Any]]) -> None:
+    """Runs in the worker. h5py would only print the errors that it meets as it closes an array."""
+    sys.excepthook = sys.unraisablehook = lambda *_: os._exit(1)
     first = storage.total_episodes
     storage.update_episodes(map(_buffer, episodes))
     storage.update_episode_metadata(map(_metadata, episodes), range(first, first + len(episodes)))

@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
-from solitaire_gym.agents.loading import load_agent, names_weights
-from solitaire_gym.agents.origins import Origin, is_zip
+from solitaire_gym.agents.loading import is_zip, load_agent, names_weights
+from solitaire_gym.agents.origins import Origin
 from solitaire_gym.agents.ppo.models import ModelAgent, is_model
 from solitaire_gym.agents.protocol import is_agent
 from solitaire_gym.agents.registry import built_in
@@ -32,7 +32,8 @@ def run_of(agent: AgentLike, variant: Variant) -> Run:
         file = row.weights_file(variant)
         return Run(agent, *Origin.of_weights(Weights.load(file)), file) if file else Run(agent, row)
     if isinstance(agent, str | os.PathLike):
-        if is_zip(path := user_path(agent)):
+        if is_zip(agent):
+            path = user_path(agent)
             return Run(load_agent(agent, variant.name), *Origin.of_zip(path), path)
         if not names_weights(agent):
             return Run(agent, "".join(str(agent).split()))

@@ -40,9 +40,16 @@ def test_a_journal_with_a_deal_twice_resumes_and_counts_it_once(tmp_path):
 
 @pytest.mark.slow
 def test_a_run_counts_once_under_any_name(tiny_run, tmp_path):
-    export(tiny_run, tmp_path / "zip")
-    copy, model = shutil.copytree(tiny_run, tmp_path / "copy"), MaskablePPO.load(tmp_path / "zip")
-    runs = [tiny_run, f"{tiny_run}/.", copy / "weights.safetensors", model, FIXTURES / "run"]
+    export(tiny_run, tmp_path / "a.zip")
+    copy, model = shutil.copytree(tiny_run, tmp_path / "copy"), MaskablePPO.load(tmp_path / "a.zip")
+    runs = [
+        tiny_run,
+        f"{tiny_run}/.",
+        copy / "weights.safetensors",
+        model,
+        tmp_path / "a.zip",
+        FIXTURES / "run",
+    ]
     with pytest.warns(UserWarning, match="is the same run as"):
         summary = evaluate("spider1", {"m": runs}, 0)
     assert summary["methods"]["m"]["runs"] == [str(tiny_run), str(FIXTURES / "run")]
@@ -57,8 +64,9 @@ def test_test_deals_mark_a_run_and_all_that_comes_from_it(tiny_run, tmp_path):
     second = train(tmp_path / "second", more)
     shutil.rmtree(first)
     train(second, more | {"steps": 512}, resume=True)
-    export(second, tmp_path / "zip")
-    agents = {"clean": tiny_run, "run": second, "model": MaskablePPO.load(tmp_path / "zip")}
+    export(second, tmp_path / "a.zip")
+    agents = {"clean": tiny_run, "run": second, "model": MaskablePPO.load(tmp_path / "a.zip")}
+    agents |= {"zip": tmp_path / "a.zip"}
     assert evaluate("spider1", agents, "test:1")["protocol"]["departures"][1:] == [
         f"{name} was {use} on test deals"
         for name in list(agents)[1:]

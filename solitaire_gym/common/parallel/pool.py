@@ -1,6 +1,7 @@
 """Running a job over many items in a pool of local processes."""
 
 import os
+import re
 import signal
 import threading
 from collections import deque
@@ -41,7 +42,10 @@ def pool_workers(count: int) -> Iterator[Callable[..., Iterator[Any]]]:
             while pending:
                 yield pending.popleft().result()
         except loky.BrokenProcessPool as error:
-            raise WorkerError(" ".join(str(error).split())) from None
+            codes = "".join(f" with {code}" for code in re.findall(r"\{(.+)\}", str(error)))
+            raise WorkerError(
+                f"a worker process died{codes}, as from a crash or a lack of memory"
+            ) from error
 
     with lifeline, held:
         try:

@@ -97,8 +97,7 @@ def test_an_episode_says_who_played_it_and_replays_in_the_recovered_env(records,
         (None, "solver", True),
     ]
     for episode, each in zip(dataset, about, strict=True):
-        options = {k: json.loads(str(v)) for k, v in each["options"].items()}
-        seen = [env.reset(options=options), *map(env.step, episode.actions)]
+        seen = [env.reset(options=each["options"]), *map(env.step, episode.actions)]
         assert np.array_equal([step[0] for step in seen], episode.observations)
         assert np.array_equal([s[-1]["action_mask"] for s in seen], episode.infos["action_mask"])
 
