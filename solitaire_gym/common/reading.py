@@ -8,7 +8,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -27,7 +27,8 @@ MAX_ITEM_CHARACTERS = 2**24
 
 _JSON_TITLE = re.compile(r'\s*[^\s\d"\[{}][^{}]*')
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
-_END_OF_LINE = re.compile(r"[^\S\n]*+,?[^\S\n]*+(\n|\Z)")
+_AFTER_VALUE = re.compile(r"[^\S\n]*+,?[^\S\n]*+(\n|\Z)|(?<=})[\s,\ufeff]*+{")
+"""Only objects may share a line: `1 234` must not pass for two numbers."""
 
 
 def name_of(path: PathLike) -> str:
@@ -103,63 +104,36 @@ def json_values(path: PathLike, lines: Iterable[Line]) -> Iterator[tuple[int, An
     Raises:
         InputError: The text is not JSON, or has a duplicate key. The message names the line.
     """
-    pending: list[str] = []
-    first = size = wanted = titles = 0
+    pending, first, is_open, titles_left = io.StringIO(), 0, True, MAX_TITLE_LINES
     for number, line in lines:
         if is_comment(line):
             line = "\n"
-        elif not first and titles < MAX_TITLE_LINES and _JSON_TITLE.fullmatch(line):
-            titles += 1
-            continue
-        if not pending:
-            if line == "\n":
-                continue
-            first = number
-        pending.append(line)
-        size += len(line)
-        if size >= wanted:
-            first, rest = yield from _whole_values(path, first, "".join(pending))
-            if len(rest) > MAX_ITEM_CHARACTERS:
-                raise InputError(
-                    f"{name_of(path)}, line {first}: this value is too long; use JSON Lines"
-                )
-            # An unfinished value is tried again once it has doubled, which keeps the time linear.
-            pending, size = [rest] if rest else [], len(rest)
-            wanted = min(2 * size, MAX_ITEM_CHARACTERS + 1)
-    first, rest = yield from _whole_values(path, first, "".join(pending))
-    if rest:
-        last = first + rest.rstrip().count("\n")
-        raise InputError(f"{name_of(path)}, line {last}: the JSON is cut off")
-
-
-def _whole_values(path: PathLike, line: int, text: str) -> Generator[tuple[int, Any], None, Line]:
-    """Yield the finished values of a text that starts on `line`, and return the rest."""
-    counted, place = 0, _next_value(text, 0)
-
-    def line_at(offset: int) -> int:
-        nonlocal line, counted
-        line, counted = line + text.count("\n", counted, offset), offset
-        return line
-
-    while place < len(text):
-        try:
-            with at_line(path, line_at(place)):
-                value, end = _decode(text, place)
-        except json.JSONDecodeError as error:
-            if not text[error.pos :].strip():
-                break
-            with at_line(path, line_at(error.pos)):
-                raise InputError(f"not valid JSON ({error.msg})") from None
-        if isinstance(value, list):
-            place += 1
-            for item in value:  # Decoding each item again finds its line.
-                place = _next_value(text, place)
-                yield line_at(place), item
-                _, place = _DECODER.raw_decode(text, place)
+        elif titles_left and _JSON_TITLE.fullmatch(line):
+            line, titles_left = "\n", titles_left - 1
         else:
-            yield line, value
-        place = _next_value(text, end)
-    return line_at(place), text[place:]
+            # Inside a value, a line breaks only beside a comma, a colon or a bracket.
+            if not is_open and line.lstrip()[0] not in ",:]}":
+                yield from _values(path, first, pending.getvalue())
+                pending, first = io.StringIO(), 0
+            first, is_open, titles_left = first or number, line.rstrip()[-1] in ",:[{", 0
+        if first and pending.write(line) and pending.tell() > MAX_ITEM_CHARACTERS:
+            with at_line(path, first):
+                raise InputError("this value is too long; use JSON Lines")
+    yield from _values(path, first, pending.getvalue())
+
+
+def _values(path: PathLike, line: int, text: str) -> Iterator[tuple[int, Any]]:
+    """The values in a text that starts on `line`."""
+    text, counted, end = text.rstrip(), 0, 0
+    while (start := _next_value(text, end)) < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        value, end = _decode(path, line, text, start)
+        for item in value if isinstance(value, list) else [value]:
+            if item is not value:  # Decoding each item again finds its line.
+                start = _next_value(text, start + (start == counted))
+                line, counted = line + text.count("\n", counted, start), start
+                _, start = _DECODER.raw_decode(text, start)
+            yield line, item
 
 
 def _next_value(text: str, place: int) -> int:
@@ -167,19 +141,20 @@ def _next_value(text: str, place: int) -> int:
     return gap.end() if gap else place
 
 
-def _decode(text: str, place: int) -> tuple[Any, int]:
+def _decode(path: PathLike, line: int, text: str, place: int) -> tuple[Any, int]:
     try:
         value, end = _DECODER.raw_decode(text, place)
-    except (InputError, json.JSONDecodeError):
-        raise
+        if not _AFTER_VALUE.match(text, end):
+            raise json.JSONDecodeError("Extra data", text, end)
+        return value, end
+    except json.JSONDecodeError as error:
+        line += text.count("\n", place, error.pos)
+        cause = f"not valid JSON ({error.msg})" if text[error.pos :] else "the JSON is cut off"
+    except InputError as error:
+        cause = str(error)
     except (RecursionError, ValueError):
-        raise InputError("too deeply nested, or a huge number") from None
-    # Only objects may share a line: "1 234" must not pass for two numbers.
-    if not _END_OF_LINE.match(text, end) and not (
-        isinstance(value, dict) and text.startswith("{", _next_value(text, end))
-    ):
-        raise json.JSONDecodeError("Extra data", text, end)
-    return value, end
+        cause = "too deeply nested, or a huge number"
+    raise InputError(f"{name_of(path)}, line {line}: {cause}")
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
