@@ -37,7 +37,7 @@ from solitaire_gym.envs.formats.deal_text import (
 )
 from solitaire_gym.envs.formats.deal_text import Deal as Deal
 from solitaire_gym.envs.formats.layout_words import is_layout
-from solitaire_gym.envs.formats.layouts import read_layout, table_from_text
+from solitaire_gym.envs.formats.layouts import Layout, layout_from_text, read_layout
 
 _HEAD_LINES, _MAX_HEAD_LINES = 50, 10_000
 """A file's form is judged by this many lines with words, from among this many lines in all."""
@@ -49,12 +49,14 @@ class DealSet(list[Deal]):
     Attributes:
         variant: The variant that they were read for.
         files: The files that they came from, which no output may replace.
+        typed: Those that were typed as text, which a command shows back.
     """
 
     def __init__(self, variant: Variant) -> None:
         super().__init__()
         self.variant = variant
         self.files: list[Path] = []
+        self.typed: list[Layout] = []
 
 
 def read_deals(variant: Variant, deals: Any, unknown_cards: bool = False) -> DealSet:
@@ -75,7 +77,7 @@ def read_deals(variant: Variant, deals: Any, unknown_cards: bool = False) -> Dea
             raise InputError(f"these are deals of {deals.variant.name}, not of {variant.name}")
         return deals
     found = DealSet(variant)
-    each = (deal for item in _items(deals) for deal in _from_item(variant, item, found.files))
+    each = (deal for item in _items(deals) for deal in _from_item(variant, item, found))
     found.extend(islice(each, MAX_DEALS + 1))
     for number, deal in enumerate([] if unknown_cards else found, 1):
         if not isinstance(deal, int | str):
@@ -104,7 +106,7 @@ def _items(deals: Any) -> Iterable[Any]:
     return deals if is_list else [deals]
 
 
-def _from_item(variant: Variant, item: Any, files: list[Path]) -> Iterable[Deal]:
+def _from_item(variant: Variant, item: Any, found: DealSet) -> Iterable[Deal]:
     if isinstance(item, Mapping):
         return [_position(variant, item)]
     if isinstance(item, str) and item.startswith('{"'):
@@ -112,33 +114,35 @@ def _from_item(variant: Variant, item: Any, files: list[Path]) -> Iterable[Deal]
     if isinstance(item, str) and is_deal_text(item):
         return parse_deals(variant, item)
     if isinstance(item, str) and "\n" in item and is_layout(item.splitlines()[:_HEAD_LINES]):
-        return [table_from_text(item, variant)]
+        found.typed.append(layout_from_text(item, variant))
+        return [found.typed[-1].tables]
     if isinstance(item, io.TextIOBase):
         name = str(getattr(item, "name", "the open file"))
-        files.append(Path(name).absolute())
-        return _from_lines(variant, name, enumerate(item, 1))
+        found.files.append(Path(name).absolute())
+        return _from_lines(found, name, enumerate(item, 1))
     if not isinstance(item, str | os.PathLike):
         return [parse_deal_id(item)]
     # Standard input may be a file in disguise, and /dev/stdin leads to it.
     path = "/dev/stdin" if os.fspath(item) == STANDARD_INPUT else os.path.expanduser(item)  # noqa: PTH111
     if isinstance(item, str) and item != STANDARD_INPUT and not os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{quote(item)} is neither a set of deals nor a file; write {FORMS}")
-    files.append(Path(path).absolute())
-    return _from_lines(variant, item, read_lines(item))
+    found.files.append(Path(path).absolute())
+    return _from_lines(found, item, read_lines(item))
 
 
-def _from_lines(variant: Variant, path: PathLike, lines: Iterator[Line]) -> Iterator[Deal]:
+def _from_lines(found: DealSet, path: PathLike, lines: Iterator[Line]) -> Iterator[Deal]:
     """Tell a position in plain text, JSON, a table and a list apart by their first lines."""
-    top, start, lines = tee(lines, 3)
+    variant, (top, start, lines) = found.variant, tee(lines, 3)
     if is_layout(text for _, text in islice(top, _HEAD_LINES)):
-        return iter([read_layout(path, lines, variant)])
+        found.typed.append(read_layout(path, lines, variant))
+        return iter([found.typed[-1].tables])
     head = _head(islice(start, _MAX_HEAD_LINES))
     del top, start  # Or they would keep every line that the other copy has passed.
     content = (text for _, text in head if not is_comment(text))
     titles = takewhile(_may_be_title, islice(content, MAX_TITLE_LINES + 1))
     if any(map(opens_json, titles)):
         return _from_json(variant, path, lines)
-    if header := find_header(head):
+    if header := find_header(path, head):
         return table_deals(variant, path, header, lines)
     return list_deals(variant, path, head, lines)
 

@@ -1,140 +1,179 @@
-"""The three ways to write piles: in columns, as a deal in rows, or with a line for each."""
+"""Where the cards of a typed position stand: in a line for each pile, or in columns."""
 
 import re
+from typing import NamedTuple
 
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.reading import Line, PathLike, at_line
 from solitaire_gym.envs.engine.cards import UNKNOWN
-from solitaire_gym.envs.engine.variants import SPIDER, Variant
-from solitaire_gym.envs.formats.layout_words import Pile, read_card, read_pile, word_spans
+from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.formats.layout_words import (
+    cards_in,
+    count_cards,
+    header_of,
+    label_of,
+    shape_of,
+)
 
-_CELL_WIDTH = 8
+Span = tuple[int, int]
+
+_CELL = re.compile(r"[^\s,;|]+")
+_SEPARATOR = re.compile(r"[\t,;|]")
+_CELL_WIDTH = 16
+_HIDDEN_PART = re.compile(r"([c?]*[|)-]|(?:\([c?]+\)|~c|\?)*[|-]?)[c?]*")
+"""In a pile's shape: all before a mark, or what is in brackets, flagged or unknown."""
 
 
-def read_piles(
-    path: PathLike, variant: Variant, body: list[Line], has_stock: bool
-) -> tuple[list[Pile], list[str]]:
-    """The piles, and the cards of a stock that follows them with no label.
+class Tableau(NamedTuple):
+    """The piles, the number that the text gives the first, and the lines left below them."""
 
-    Raises:
-        InputError: The lines fit none of the forms. The message names the line.
-    """
-    if _counts_piles(variant, [word[0] for word in word_spans(body[0][1])]):
-        return _from_columns(path, variant, body), []
-    lines = []
-    for number, text in body:
-        with at_line(path, number):
-            lines.append(read_pile(variant, text))
-    heights = variant.opening_heights
-    rows = [sum(height > row for height in heights) for row in range(max(heights))]
-    is_plain = all(line.hidden is None and line.label is None for line in lines)
-    if is_plain and [len(line.cards) for line in lines[: len(rows)]] == rows:
-        piles, rest = _from_rows(path, variant, body, lines[: len(rows)]), len(rows)
+    piles: list[list[str]]
+    hidden: list[int]
+    first: int
+    rest: list[Line]
+
+
+def read_tableau(path: PathLike, variant: Variant, body: list[Line]) -> Tableau:
+    """Raises InputError, naming the line, if the lines can be read in no way or in two."""
+    first = 0
+    rows = [(number, re.sub(r"(?i)^\s*row ?\d+[:.]?", "", text)) for number, text in body]
+    if len(_SEPARATOR.split(rows[0][1].strip())) >= variant.piles:  # Separators do the aligning.
+        rows = [(number, _aligned(text)) for number, text in rows]
+    if len(header := header_of(rows[0][1])) == variant.piles:
+        first, spans = min(header), list(header.values())
+        depth = 1 + (_dealt_rows(variant, rows[1:], needs_stock=True) or len(rows) - 1)
+        # A web page squeezes runs of spaces into one, and the cards then slide to the left.
+        is_squeezed = spans[2][0] - spans[1][1] < 2
+        piles = _columns(path, rows[1:depth], [(0, 0)] * len(spans) if is_squeezed else spans)
+    elif depth := _dealt_rows(variant, rows, len(rows) == variant.piles) or _later_rows(
+        variant, rows
+    ):
+        piles = _columns(path, rows[:depth], _spans_of(variant, rows[:depth]))
     else:
-        piles, rest = _from_lines(path, variant, body, lines[: variant.piles]), variant.piles
-    stock = [card for line in lines[rest:] for card in line.cards]
-    if len(lines) > rest:
-        with at_line(path, body[rest][0]):
-            is_marked = any(line.hidden or line.label is not None for line in lines[rest:])
-            is_whole = len(stock) == variant.stock_size
-            is_in_deals = variant.family == SPIDER and rest == variant.piles and not len(stock) % 10
-            if has_stock or is_marked or not stock or not (is_whole or is_in_deals):
-                raise InputError(
-                    f"the {variant.piles} piles end above this line, and the {len(stock)} cards "
-                    "from here on are no stock; start a stock or a waste with 'stock:' or 'waste:'"
-                )
-    return piles, stock
-
-
-def _counts_piles(variant: Variant, words: list[str]) -> bool:
-    return any(words == [str(first + n) for n in range(variant.piles)] for first in (0, 1))
-
-
-def _from_columns(path: PathLike, variant: Variant, body: list[Line]) -> list[Pile]:
-    """A card belongs to the pile whose number stands above it."""
-    columns: list[list[str]] = [[] for _ in range(variant.piles)]
-    # In a table saved from a spreadsheet, the separators do the aligning.
-    is_table = re.search(r"\d *[\t,;|] *\d", body[0][1]) is not None
-    header, *rows = (word_spans(_aligned(text) if is_table else text) for _, text in body)
-    for depth, ((number, _), row) in enumerate(zip(body[1:], rows, strict=True)):
+        first, piles = _lines(path, variant, body)
+    cards, hidden = [], []
+    shapes = _bare_shapes([text for _, text in piles])
+    for (number, text), shape in zip(piles, shapes, strict=True):
         with at_line(path, number):
-            is_full = len(row) == variant.piles
-            for place, word in enumerate(row):
-                column = columns[place if is_full else _pile_above(header, word)]
-                if len(column) != depth:
-                    raise InputError(f"{word[0]} does not lie right below a card")
-                column.append(read_card(variant, word[0]))
-                _hidden_cards(variant, Pile(column, None, None), is_whole=False)
-    # With Spider's opening heights, this is a deal in rows, whose lower cards are hidden.
-    is_dealt = variant.family == SPIDER and tuple(map(len, columns)) == variant.opening_heights
-    is_dealt &= not any(UNKNOWN in column for column in columns)
-    piles = [Pile(column, len(column) - 1 if is_dealt else None, None) for column in columns]
-    with at_line(path, body[0][0]):
-        return [_hidden_cards(variant, pile) for pile in piles]
+            cards.append(cards_in(variant, text))
+            hidden.append(_count_hidden(variant, shape, any("?" in each for each in shapes)))
+    if variant.family.hides_cards and not any(hidden):
+        is_dealt = sorted(map(len, cards)) == sorted(variant.opening_heights)
+        # Some programs write hidden cards in lower case, which is also just a spelling.
+        has_cases = sum(bool(re.match(r"\W*\w+[cdhs]\b.*[CDHS]$", text)) for _, text in piles) > 1
+        if is_dealt and depth:
+            hidden = [len(pile) - 1 for pile in cards]
+        elif (is_dealt or has_cases) and not re.search("[|-]", "".join(shapes)):
+            with at_line(path, body[0][0]):
+                raise InputError("it is unclear which cards are hidden: put a | after them")
+    return Tableau(cards, hidden, first, body[depth or variant.piles :])
+
+
+def _lines(path: PathLike, variant: Variant, body: list[Line]) -> tuple[int, list[Line]]:
+    if len(body) < variant.piles:
+        with at_line(path, body[-1][0]):
+            raise InputError(
+                f"{variant.name} has {variant.piles} piles, and this is only pile line "
+                f"{len(body)}; write - for an empty pile, and above cards in columns write "
+                "the piles' numbers"
+            )
+    first, piles = label_of(body[0][1]).number, []
+    for place, (number, text) in enumerate(body[: variant.piles]):
+        label = label_of(text, is_expected=first is not None)
+        if label.rest != text if first is None else label.number != min(first, 1) + place:
+            with at_line(path, number):
+                raise InputError("number all the piles in order, from 0 or from 1, or none of them")
+        piles.append((number, label.rest))
+    return first or 0, piles
 
 
 def _aligned(line: str) -> str:
-    return "".join(cell.strip().ljust(_CELL_WIDTH) for cell in re.split(r"[\t,;|]", line))
+    return "".join(cell.strip().ljust(_CELL_WIDTH) for cell in _SEPARATOR.split(line))
 
 
-def _pile_above(header: list[re.Match[str]], word: re.Match[str]) -> int:
-    above = [
-        pile
-        for pile, number in enumerate(header)
-        if number.start() < word.end() and word.start() < number.end()
+def _dealt_rows(variant: Variant, rows: list[Line], needs_stock: bool) -> int:
+    """How many rows a deal takes, if the text starts with one."""
+    counts, heights = [count_cards(text) for _, text in rows], variant.opening_heights
+    dealt = [sum(height > row for height in heights) for row in range(max(heights))]
+    has_stock = sum(counts[len(dealt) :]) == variant.stock_size
+    return len(dealt) if counts[: len(dealt)] == dealt and (has_stock or not needs_stock) else 0
+
+
+def _later_rows(variant: Variant, rows: list[Line]) -> int:
+    """Later in a game, only gaps show that lines with no header are rows, and not squeezed."""
+    counts, top = [count_cards(text) for _, text in rows], rows[0][1]
+    is_top_row = len(_CELL.findall(top)) == variant.piles and label_of(top).number is None
+    has_gaps = any(_has_gap(text, top) for _, text in rows)
+    return len(rows) if is_top_row and has_gaps and counts == sorted(counts, reverse=True) else 0
+
+
+def _has_gap(row: str, top: str) -> bool:
+    """Whether a row leaves room for a card before or between its cards."""
+    margin, *gaps = (len(gap) for gap in re.split(r"\S+", row.rstrip()))
+    top_margin, *top_gaps = (len(gap) for gap in re.split(r"\S+", top.rstrip()))
+    is_filled = "-" in shape_of(row) and len(gaps) == len(top_gaps)
+    return is_filled or margin > top_margin + 1 or max(gaps, default=0) > max(top_gaps) + 2
+
+
+def _spans_of(variant: Variant, rows: list[Line]) -> list[Span]:
+    """The room that each column takes. A last row of a deal with no gap starts at the left."""
+    cells = [[cell.span() for cell in _CELL.finditer(text)] for _, text in rows]
+    if not any(_has_gap(text, rows[0][1]) for _, text in rows):
+        return cells[-1] + [(0, 0)] * (variant.piles - len(cells[-1]))
+    columns = zip(*(row for row in cells if len(row) == variant.piles), strict=True)
+    return [(min(column)[0], max(end for _, end in column)) for column in columns]
+
+
+def _columns(path: PathLike, rows: list[Line], spans: list[Span]) -> list[Line]:
+    """A full row gives each pile a card. In another, a card is in the column where it stands."""
+    columns: list[list[str]] = [[] for _ in spans]
+    lines = [1] * len(spans)
+    for depth, (number, text) in enumerate(rows):
+        cells = list(_CELL.finditer(text))
+        for place, cell in enumerate(cells):
+            above = [n for n, (a, b) in enumerate(spans) if a < cell.end() and cell.start() < b]
+            with at_line(path, number):
+                if len(cells) != len(spans) and len(above) != 1:
+                    raise InputError(
+                        f"it is unclear which pile {cell[0]} is in: keep each card below its "
+                        "pile's number, or write a line for each pile"
+                    )
+                if count_cards(cell[0]):
+                    pile = place if len(cells) == len(spans) else above[0]
+                    if len(columns[pile]) != depth:
+                        raise InputError(f"{cell[0]} does not lie right below a card or a ??")
+                    columns[pile].append(cell[0])
+                    lines[pile] = number
+    return [(line, " ".join(column)) for line, column in zip(lines, columns, strict=True)]
+
+
+def _bare_shapes(piles: list[str]) -> list[str]:
+    """The piles' shapes, without the signs that go with every card and so mark none."""
+    shapes = [re.sub(r"^[-)]+|-+$", "", shape_of(pile)) for pile in piles]
+    joined = " ".join(shapes)
+    if re.search("[c?][|-][c?][|-][c?]", joined) and not re.search("[c?]{2}", joined):
+        return [re.sub("[|-]", "", shape) for shape in shapes]
+    return [
+        re.sub("[()]", "", shape).strip("-")
+        if re.fullmatch(r"\([^()]*\)|(\(c\))+|[(?)]*\?\)?(\(c+\))+", shape)
+        else shape
+        for shape in shapes
     ]
-    # A web page squeezes runs of spaces into one, and the cards then slide to the left.
-    is_squeezed = header[2].start() - header[1].end() < 2
-    if len(above) != 1 or is_squeezed:
-        raise InputError(
-            f"it is unclear which pile {word[0]} is in: keep each card below its pile's number, "
-            "or write a line for each pile"
-        )
-    return above[0]
 
 
-def _from_rows(path: PathLike, variant: Variant, body: list[Line], rows: list[Pile]) -> list[Pile]:
-    piles = []
-    for pile, height in enumerate(variant.opening_heights):
-        cards = [row.cards[pile] for row in rows[:height]]
-        with at_line(path, body[height - 1][0]):
-            hidden = height - 1 if variant.family == SPIDER else 0
-            piles.append(_hidden_cards(variant, Pile(cards, hidden, None)))
-    return piles
-
-
-def _from_lines(
-    path: PathLike, variant: Variant, body: list[Line], lines: list[Pile]
-) -> list[Pile]:
-    with at_line(path, body[len(lines) - 1][0]):
-        if len(lines) < variant.piles:
-            raise InputError(
-                f"{variant.name} has {variant.piles} piles, and this is only pile line "
-                f"{len(lines)}; write - for an empty pile, and above cards in columns write "
-                "the piles' numbers"
-            )
-    piles, first = [], lines[0].label
-    for place, ((number, _), line) in enumerate(zip(body, lines, strict=False)):
-        with at_line(path, number):
-            if line.label != (None if first is None else min(first, 1) + place):
-                raise InputError("number all the piles in order, from 0 or from 1, or none of them")
-            piles.append(_hidden_cards(variant, line))
-    is_dealt = tuple(len(line.cards) for line in lines) == variant.opening_heights
-    is_unmarked = all(line.hidden is None and UNKNOWN not in line.cards for line in lines)
-    with at_line(path, body[0][0]):
-        if variant.family == SPIDER and is_dealt and is_unmarked:
-            raise InputError("it is unclear which cards are hidden: put a | after them")
-    return piles
-
-
-def _hidden_cards(variant: Variant, pile: Pile, is_whole: bool = True) -> Pile:
-    """The pile with a count of its hidden cards: those before the mark, or else the unknown."""
-    unknown = pile.cards.count(UNKNOWN)
-    hidden = unknown if pile.hidden is None else pile.hidden
-    if hidden and variant.family != SPIDER:
+def _count_hidden(variant: Variant, shape: str, has_unknown: bool) -> int:
+    if not (found := _HIDDEN_PART.fullmatch(shape)):
+        raise InputError("a pile has one mark at most, after its hidden cards")
+    hidden, shown = len(re.findall("[c?]", found[1])), shape[found.end(1) :]
+    if (hidden or "?" in shown) and not variant.family.hides_cards:
         raise InputError(f"all the piles' cards are face up in {variant.name}")
-    if UNKNOWN in pile.cards[hidden:]:
-        raise InputError("a hidden card lies on a face-up one; write a pile from bottom to top")
-    if is_whole and hidden == len(pile.cards) > 0:
+    if shape.endswith("?") or (hidden and not shown):
         raise InputError("a pile's top card is face up; write a pile from bottom to top")
-    return pile._replace(hidden=hidden)
+    if "?" in shown:
+        raise InputError("a hidden card lies on a face-up one; write a pile from bottom to top")
+    if has_unknown and re.search("c.*-", found[1]):
+        raise InputError(
+            f"beside {UNKNOWN}, it is unclear whether the cards before this mark are hidden: "
+            "write | after hidden cards, and only a space between face-up ones"
+        )
+    return hidden

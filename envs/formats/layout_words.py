@@ -1,116 +1,172 @@
-"""One line of a position in plain text: its label, its cards, and the mark after hidden ones."""
+"""The words of a typed position: cards, what stands in a card's place, marks and labels.
+
+A line's *shape* has a letter for each word: `c` a card, `?` a hidden card, `~` the sign that turns
+the next card down, `|` a bar, `-` a dash or an empty place, `(` and `)` brackets, `!` a slip.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from solitaire_gym.common.errors import InputError
-from solitaire_gym.envs.engine.cards import UNKNOWN, card_text, parse_card
+from solitaire_gym.envs.engine.cards import RANKS, UNKNOWN, card_text, parse_card
 from solitaire_gym.envs.engine.variants import Variant
 
 MAX_LINE = 2000
 
-_WORD = re.compile(r"[|/>)\]]|[^\s,;|/<>()\[\]]+")
-_BRACKETS = (">", ")", "]")
-_MARKS = ("|", "/", "-", "--", *_BRACKETS)
-_HIDDEN = re.compile(r"\?\??|##|xx?|\*\*?", re.IGNORECASE)
-_RANK = re.compile(r"10|[2-9atjqk]", re.IGNORECASE)
-_CARD = re.compile(rf"({_RANK.pattern})[cdhs♣♦♥♠♧♢♡♤]\N{{VARIATION SELECTOR-16}}?", re.IGNORECASE)
-_FORMS = (_CARD, _HIDDEN, _RANK)
+_RANK, _SYMBOLS = "(?:10|[2-9atjqk])", "♣♦♥♠♧♢♡♤"
+_SUIT = f"[cdhs{_SYMBOLS}]"
+_CARD = rf"(?:(?:{_RANK}|0){_SUIT}|{_SUIT}{_RANK})"
+_KINDS = {
+    "c": rf"{_CARD}(?={_CARD}|(?!\w))|{_RANK}(?![\w{_SYMBOLS}])",
+    "?": r"(?:\?\??|##|xx?|\*\*?)(?![^\s,;|/)\]>-])",
+    "~": r"~(?=\S)",
+    "|": r"\|",
+    "-": r"[-\N{EN DASH}\N{EM DASH}./_]+|(?:empty|none|nan?)\b",
+    "(": r"[(\[<]",
+    ")": r"[)\]>]",
+    "!": r"[^\s,;|/<>()\[\]]+",
+}
+_WORD = re.compile("|".join(f"({form})" for form in _KINDS.values()), re.IGNORECASE)
 _LABEL = re.compile(
-    r"\s*(?:- +(?=\S))?"  # A bullet.
-    r"(?:(?:pile|column|col|stack|tableau)[\s.#]*(\d\d?)\b\s*[-:.)=]?|(\d\d?)\s*[:.)])?",
-    re.IGNORECASE,
+    r"\s*+(?:- ++)?(?P<opens>[\[(])?(?P<name>(?:[^\W\d_]++ ?){0,4}+)[ .#_]*+"
+    rf"(?P<number>\d\d?(?![\w{_SYMBOLS}]))?(?(opens)[\])])\s*+(?P<ends>[:.)=]|[-|](?=\s))?"
 )
-_COMMENT = re.compile(
-    r"(?<!\S)(?://|```|#(?![#\d])|##++ *+(?!xx\b|[atjqk][cdhs]\b)[^\W\d_]{2})", re.IGNORECASE
-)
-_NOTHING = ("empty", "none", "-", "--")
-_PRINTED = re.compile(r"\s*\S+\s+score\s+-?\d+\s+stock\s+\d+\s*")
-_ENOUGH_CARDS = 3
+_NUMBERED = re.compile(r"[\[(]?(?:\b[^\W\d_]++ ?)?#?(\d\d?)\b[\]):.]?")
+_COMMENT = re.compile(rf"(?i)(?<![^\s,;])(?://|#(?![#\d])|##++ *+(?!xx\b|{_CARD}\b)[^\W\d_]{{2}})")
+_TIDYING = [
+    (r"```.*|\N{VARIATION SELECTOR-16}", ""),
+    (r"[\"'`]", " "),
+    (r"\*\*(\w[^*]*+)(?<! )\*\*", r"  \1  "),  # Bold type.
+    (r"^( *)[•>] ", r"\1  "),
+    (r"\[ \]", "[] "),
+    (rf"(?i)(?<![^\s,;])({_CARD})\*(?![^\s,;])", r"~\1"),
+    (rf"(?<=\w) ([{_SYMBOLS}])(?!\w)", r"\1 "),
+]
+_COUNTED = re.compile(r"(?i)[(\[]?\b(\d) (?:hidden|face.?down|down)\b(?: cards?)?[)\]]?(?=.*\w)")
+_START, _GAP = r"(?i)(?<![^\s,;|])", r"[\s,;|]++"
+_REPEATED = re.compile(rf"{_START}([^\w\s,;|]{{1,4}}|_+|xxx){_GAP}\1{_GAP}(?:{_CARD}|{_RANK}\b)")
+_FLAGGED = re.compile(rf"{_START}([|*#?!-]){_CARD}[ ,]++\1{_CARD}[ ,]++{_CARD}")
 
 
-class Pile(NamedTuple):
-    """What a line holds."""
+class Label(NamedTuple):
+    """What stands before a line's cards, such as `Pile 3:`, and the rest of the line."""
 
-    cards: list[str]
-    hidden: int | None
-    """How many cards come before the mark, or None if there is no mark."""
-    label: int | None
+    name: str
+    number: int | None
+    rest: str
 
 
-def without_comment(line: str) -> str:
-    """A comment starts with // or #. Unless a word follows it, ## is a hidden card."""
-    return _COMMENT.split(line, maxsplit=1)[0].rstrip()
+def tidied(lines: list[str]) -> list[str]:
+    """Lines without comments and quotes, and with a text's own signs for hidden cards made ours."""
+    for form, plain in _TIDYING:
+        lines = [re.sub(form, plain, line.rstrip()) for line in lines]
+    if all(re.fullmatch(r" *\|.*\|", line) for line in lines if "|" in line):  # A table's frame.
+        lines = [line.replace("|", " ", 1).removesuffix("|") for line in lines]
+    piles = (
+        line
+        for line in lines
+        if holds_cards(line) and (label_of(line).number or not label_of(line).name)
+    )
+    if all(re.match(r" *\* +[^*]", line) for line in piles):  # Bullets, and no hidden cards.
+        lines = [re.sub(r"^( *)\* ", r"\1  ", line) for line in lines]
+    if flag := next(filter(None, map(_FLAGGED.search, lines)), None):
+        lines = [re.sub(rf"{_START}{re.escape(flag[1])}(?={_CARD})", "~", line) for line in lines]
+    signs = Counter(found[1] for found in map(_REPEATED.search, lines) if found)
+    for sign, _ in signs.most_common(2):  # One may fill the empty places.
+        lines = _with_hidden(lines, sign)
+    lines = [_COUNTED.sub(lambda found: " ??" * int(found[1]) + " ", line) for line in lines]
+    return [_COMMENT.split(line, maxsplit=1)[0].rstrip() for line in lines]
+
+
+def _with_hidden(lines: list[str], sign: str) -> list[str]:
+    """A sign that is repeated before a card is a hidden card, unless it fills empty places."""
+    shapes = [shape_of(line) for line in lines]
+    if shape_of(sign) == "-" and any(re.search(r"c\|?-", shape) for shape in shapes):
+        return lines
+    word, ours = (
+        re.compile(rf"{_START}{re.escape(sign)}(?![^\s,;|])"),
+        UNKNOWN[: len(sign)].ljust(len(sign)),
+    )
+    changed = (word.sub(ours, line) for line in lines)
+    return [
+        new if line.strip() not in ("-", "#") and holds_cards(_COMMENT.split(new)[0]) else line
+        for line, new in zip(lines, changed, strict=True)
+    ]
+
+
+def shape_of(text: str) -> str:
+    return "".join(kind for kind, _ in _words(text))
+
+
+def count_cards(text: str) -> int:
+    """The words of a text that take a card's place, slips included."""
+    return sum(kind in "c?!" for kind, _ in _words(text))
+
+
+def cards_in(variant: Variant, text: str) -> list[str]:
+    """The cards of a text, in standard spelling. Raises InputError for a word that is no card."""
+    words = (UNKNOWN if kind == "?" else word for kind, word in _words(text) if kind in "c?!")
+    return [card_text(parse_card(_rank_first(variant, word))) for word in words]
+
+
+def _rank_first(variant: Variant, word: str) -> str:
+    if re.fullmatch(f"(?i){_CARD}", word):
+        word = word if word[0].upper() in f"{RANKS}10" else word[1:] + word[0]
+        return re.sub("^0", "T", word)
+    has_one_suit = len(variant.suits) == 1 and re.fullmatch(f"(?i){_RANK}", word)
+    return word + variant.suits if has_one_suit else word
+
+
+def _words(text: str) -> list[tuple[str, str]]:
+    kinds = list(_KINDS)
+    return [(kinds[(word.lastindex or 0) - 1], word[0]) for word in _WORD.finditer(text)]
+
+
+def label_of(line: str, is_expected: bool = False) -> Label:
+    """A label that could be a card, as the 7 in `7 8S`, counts only if one `is_expected`."""
+    found = _LABEL.match(line)
+    assert found, "every part of it is optional"
+    name, number = found["name"].strip().lower(), found["number"] and int(found["number"])
+    is_word, ends = set(shape_of(name)) == {"!"}, found["ends"] or " "
+    if number is None:
+        is_label = bool(name) and (ends in ":=" or (is_word and bool(found["opens"])))
+    else:
+        is_named = "#" in found[0] or (is_word and len(name) > 2)
+        is_label = is_expected or is_named or number < 2 or ends in ":=.)"
+    return Label(name, number, line[found.end() :]) if is_label else Label("", None, line)
+
+
+def header_of(line: str) -> dict[int, tuple[int, int]]:
+    """Where each pile's number stands, if the line only counts piles, from 0 or from 1."""
+    found = [(int(each[1]), each.span()) for each in _NUMBERED.finditer(line)]
+    offsets = {number - place for place, (number, _) in enumerate(found)}
+    is_header = len(found) > 2 and offsets in ({0}, {1})
+    return dict(found) if is_header and not shape_of(_NUMBERED.sub("", line)).strip("|") else {}
+
+
+def holds_cards(line: str) -> bool:
+    """Whether a line is meant as a pile or a row, if with a slip, and not as a title."""
+    label = label_of(line)
+    shape = shape_of(line if label.number is None else label.rest)
+    slips = shape.count("!")
+    return shape.count("c") + shape.count("?") > slips if slips else bool(shape.strip("()"))
 
 
 def is_layout(lines: Iterable[str]) -> bool:
     """Whether a text's first lines are of a position, and not of deals or JSON."""
     cards = 0
-    for line in (line for line in lines if len(line) <= MAX_LINE):
-        if _PRINTED.fullmatch(line):
+    for line in tidied([line for line in lines if len(line) <= MAX_LINE]):
+        if "{" in line:
+            return False
+        if re.fullmatch(r"\s*\S+\s+score\s+-?\d+\s+stock\s+\d+", line):
             return True
-        cards += _sure_cards(_labelled_words(without_comment(line))[1])
-    return cards >= _ENOUGH_CARDS
-
-
-def holds_cards(line: str) -> bool:
-    """Whether a line is meant as a pile or a row, if with a slip, and not as a title."""
-    label, words = _labelled_words(line)
-    return (label is not None and not words) or 2 * sum(map(_belongs, words)) > len(words)
-
-
-def word_spans(line: str) -> list[re.Match[str]]:
-    return [word for word in _WORD.finditer(line) if word[0] != "|"]
-
-
-def read_pile(variant: Variant, line: str) -> Pile:
-    """Raises InputError for a word that is no card, or for a second mark."""
-    label, words = _labelled_words(line)
-    if len(words) == 1 and words[0].lower() in _NOTHING:
-        return Pile([], None, label)
-    marks = [word for word in words if word in _MARKS]
-    if marks and words[-1] in _BRACKETS and (len(marks) == 1 or any(map(_HIDDEN.fullmatch, words))):
-        # Brackets around the whole pile, or around every card, mark nothing.
-        words = [word for word in words if word not in _BRACKETS]
-    if len(marks) > 1 and marks[0] not in _BRACKETS:
-        raise InputError("a pile has one mark at most, after its hidden cards")
-    cards, hidden = list[str](), None
-    for word in words:
-        if word in _MARKS:
-            hidden = len(cards)
-        else:
-            cards.append(read_card(variant, word))
-    return Pile(cards, hidden, label)
-
-
-def read_card(variant: Variant, word: str) -> str:
-    """A card in standard spelling. In a game of one suit, its rank is enough."""
-    if _HIDDEN.fullmatch(word):
-        return UNKNOWN
-    has_one_suit = len(variant.suits) == 1 and _RANK.fullmatch(word)
-    return card_text(parse_card(word + variant.suits if has_one_suit else word))
-
-
-def _labelled_words(line: str) -> tuple[int | None, list[str]]:
-    label = _LABEL.match(line)
-    assert label, "every part of it is optional"
-    number = label[1] or label[2]
-    return None if number is None else int(number), _WORD.findall(line, label.end())
-
-
-def _belongs(word: str) -> bool:
-    is_card = any(form.fullmatch(word) for form in _FORMS)
-    return is_card or word in _MARKS or word.lower() in _NOTHING
-
-
-def _sure_cards(words: list[str]) -> int:
-    """The cards of a line that cannot be a row of deal numbers, or of a table that has them."""
-    if not all(map(_belongs, words)):
-        return 0
-    suited, hidden, ranks = (sum(map(bool, map(form.fullmatch, words))) for form in _FORMS)
-    if suited:
-        return 0 if ranks else suited + hidden
-    if hidden and ranks and not words[0].isdigit():
-        return hidden
-    return sum(word.upper() in ("J", "Q", "K") for word in words)
+        words = _words(label_of(line).rest)
+        places = [word for kind, word in words if kind in "c?"]
+        # A row of a table of deals may hold a number beside `??`, or beside a time such as `2s`.
+        is_row = len(places) < 3 and any(map(str.isdigit, places))
+        if "!" not in dict(words) and not is_row:
+            cards += sum(not word.isdigit() and word not in "AaTt" for word in places)
+        if cards > 2:
+            return True
+    return False

@@ -64,6 +64,8 @@ def test_the_named_sets_are_whole_and_apart():
         ("1\N{NARROW NO-BREAK SPACE}234", "ambiguous"),
         ("1'234", "ambiguous"),
         ("1.000", "ambiguous"),
+        ("test 200", "write test:200"),
+        ("200 winnable", "ambiguous"),
         ("1.5", "not a whole number"),
         ("pysol:ms8589934592", "from 1 to 8,589,934,591"),
         ("tset", "neither"),
