@@ -1,12 +1,16 @@
 """The command that suggests a move."""
 
 import re
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from solitaire_gym.cli.arguments import Deals, MaxNodes, Seconds, Variant
 from solitaire_gym.common.errors import InputError
+
+if TYPE_CHECKING:
+    from solitaire_gym.envs.engine.moves import Move
+    from solitaire_gym.envs.game import Game
 
 # Spaces, commas and the like part two moves, except around the signs inside one.
 _BETWEEN_MOVES = re.compile(r"""[\s,;\[\]"']+""")
@@ -37,7 +41,10 @@ def hint(
     starts = read_deals(chosen, deals, unknown_cards=True)
     if played and len(starts) != 1:
         raise InputError(f"--moves needs one deal or position, and --deals gives {len(starts):,}")
+    typed = {id(layout.tables): layout for layout in starts.typed}
     for deal in starts:
+        if layout := typed.get(id(deal)):
+            print(layout.as_read(), end="\n\n")
         game = Game(start_table(chosen, deal))
         for number, move in enumerate(played, 1):
             try:
@@ -45,9 +52,31 @@ def hint(
             except InputError as error:
                 raise InputError(f"move {number} of --moves: {error}") from None
         advice = hint(game, fair=fair, seconds=seconds, max_nodes=max_nodes)
-        print(f"{advice.move}  ({advice.reason})")
+        if layout and layout.first_pile and advice.move.source is not None:
+            print(f"{_in_words(game, advice.move, layout.first_pile)}  ({advice.reason})")
+            print(f"In --moves and --line, which count the piles from 0, that is {advice.move}.")
+        else:
+            print(f"{advice.move}  ({advice.reason})  {_in_words(game, advice.move, 0)}")
         if line and advice.line:
             print(*advice.line)
+
+
+def _in_words(game: "Game", move: "Move", first_pile: int) -> str:
+    """A move with its cards, all of which are face up."""
+    position = game.to_dict()
+    if move.source is None:
+        return "Deal from the stock"
+    if isinstance(move.source, int):
+        pile, source = position["tableau"][move.source], f"pile {move.source + first_pile}"
+    else:
+        pile, source = position["waste"], "the waste"
+    if not isinstance(move.target, int):
+        target = "to a foundation"
+    elif below := position["tableau"][move.target]:
+        target = f"onto {below[-1]} in pile {move.target + first_pile}"
+    else:
+        target = f"to the empty pile {move.target + first_pile}"
+    return f"Move {' '.join(pile[-(move.count or 1) :])} from {source} {target}"
 
 
 def _split(text: str) -> list[str]:
