@@ -62,14 +62,14 @@ class ConfigSource:
             text = text.replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
             parsed = _parse(text, self._name)
         flattener = Flattener(self._name)
-        self._data, self._lines = flattener.plain(parsed), flattener.places
-        if not isinstance(self._data, dict):
+        self.data, self._lines = flattener.plain(parsed), flattener.places
+        if not isinstance(self.data, dict):
             raise InputError(f"{self._name}: a config holds lines like 'variant: spider1'")
 
     def config(self, overrides: Mapping[str, Any] | None = None) -> Config:
         """The checked config. Raises `InputError` with the line of the first wrong key."""
         lines = dict(self._lines)
-        data = copy.deepcopy(self._data)
+        data = copy.deepcopy(self.data)
         for key, value in (overrides or {}).items():
             keys, section = tuple(folded_key(key).split(".")), data
             for depth, part in enumerate(keys, 1):
@@ -119,10 +119,9 @@ def config_text(config: Config) -> str:
 
 def is_saved_config(path: Path) -> bool:
     """Whether a config file is just as a run wrote it, in this release or an earlier one."""
-    config = load_config(path)
-    written = _yaml(config.model_dump(exclude_unset=True))
-    is_complete = {"seed", "steps", "minutes", "start_from", "deals"} <= config.model_fields_set
-    return is_complete and path.read_bytes() == written.encode()
+    source = ConfigSource(path)
+    is_complete = {"seed", "steps", "minutes", "start_from", "deals"} <= source.data.keys()
+    return is_complete and path.read_bytes() == _yaml(source.data).encode()
 
 
 def _yaml(data: Mapping[str, Any]) -> str:

@@ -17,8 +17,8 @@ MAX_VALUES = 50_000
 
 Keys = tuple[str | int, ...]
 
-_OWN_KEYS = ("policy", "kwargs")
-"""Below this the keys are the user's own, and stay as they are written."""
+_OWN_KEYS = [("policy", "kwargs"), ("self_play", "kwargs")]
+"""Below these the keys are the user's own, and stay as they are written."""
 _DEALS_KEYS = [("deals",), ("validation", "deals")]
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"[0-9]{1,18}(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
@@ -37,11 +37,11 @@ def folded_key(key: object) -> str:
 
 
 def _parts(above: Keys, key: object) -> list[str]:
-    if above[: len(_OWN_KEYS)] == _OWN_KEYS:
+    if above[:2] in _OWN_KEYS:
         return [str(key)]
     parts: list[str] = []
     for part in str(key).split(".", MAX_NESTING):
-        is_own = (*above, *parts)[: len(_OWN_KEYS)] == _OWN_KEYS
+        is_own = (*above, *parts)[:2] in _OWN_KEYS
         parts.append(part.strip() if is_own else "_".join(part.lower().replace("-", "_").split()))
     return parts
 

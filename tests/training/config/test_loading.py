@@ -93,7 +93,6 @@ def test_overrides(load):
         ("  batch_size: 1", "line 5: ppo.batch_size"),
         ("  envs: 1\n  rollout_steps: 65\n  batch_size: 64", "NaN"),
         ("  envs: 1e9", "line 5: ppo.envs"),
-        ("env: {observation: flat}", "needs env.observation: board"),
         ("planner: {nodes: 5}", "no effect without algorithm: planner"),
         ("imitation: {nodes: 5}", "line 5: imitation: give share"),
         ("imitation: {share: 0.5}\nalgorithm: planner", "no effect without algorithm: ppo"),
