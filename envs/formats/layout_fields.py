@@ -19,15 +19,16 @@ _NAMES = {
     "moves": "moves_made",
     **dict.fromkeys(["stock", "talon"], "stock"),
     "waste": "waste",
-    **dict.fromkeys(["foundations", "foundation", "removed"], "home"),
+    **dict.fromkeys(["foundations", "foundation", "removed"], "foundation"),
 }
 _LABELS = {
     **dict.fromkeys(["s", "deal", "deck", "draw"], "stock"),
     **dict.fromkeys(["w", "discard", "discards"], "waste"),
-    **dict.fromkeys(["f", "home", "off", "completed"], "home"),
+    **dict.fromkeys(["f", "home", "off", "completed"], "foundation"),
 } | _NAMES
 """The words that are not also in `_NAMES` occur in titles too, so they count only as labels."""
-_PILES = ("stock", "waste", "home")
+PILES = ("stock", "waste", "foundation")
+"""The fields that hold cards."""
 _FIELD = re.compile(
     rf"(?i)\b(?!moves(?![\s:=,;]*+\d))({'|'.join(_NAMES)})\b(?: pile)?"
     r"(?:\s*+\([^()]{1,30}\)\s*+:|\s*+[:=])?"
@@ -41,26 +42,30 @@ _HEIGHTS = re.compile(rf"([{SUITS}])[:=,]?(\d{{1,2}})[,/](\d{{1,2}})[,;]*")
 
 def fields_in(line: str) -> list[tuple[str, str, bool]]:
     """Each field that a line gives, with its text and whether more lines may give it too."""
-    label, (before, *named) = label_of(line), _FIELD.split(line)
-    shape = shape_of(label.rest)
-    words = [word for word in label.name.split() if _LABELS.get(word) in _PILES and len(word) > 4]
-    if name := _LABELS.get(words[0] if words else label.name):
-        is_count = count_in(label.rest) is not None
-        if (
-            label.number is not None and "c" in shape and "!" not in shape and not is_count
-        ):  # `Deal 2: 8S ...`
-            return [(name, line, True)]
-        is_title = label.number is not None or (
-            len(label.name) > 1 and "!" in shape and not is_count
-        )
-        is_title = is_title or (label.name == "deal" and len(shape) < 2)
-        if not is_title and (label.name not in _NAMES or before.strip()):
-            return [(name, label.rest, False)]
+    before, *named = _FIELD.split(line)
+    if labelled := _labelled_field(line, starts_with_name=not before.strip()):
+        return [labelled]
     pairs = zip(named[::2], named[1::2], strict=True)
     fields = [(_NAMES[word.lower()], text, False) for word, text in pairs]
     with suppress(InputError):
         return [("variant", find_variant(before).name, True), *fields]
     return [] if before.strip(" \t,;-*•>") else fields
+
+
+def _labelled_field(line: str, starts_with_name: bool) -> tuple[str, str, bool] | None:
+    """The field of a line such as `[w]: 4C`, `Cards in stock: 30` or `Deal 2: 8S 9H ...`."""
+    label = label_of(line)
+    words = [word for word in label.name.split() if _LABELS.get(word) in PILES and len(word) > 4]
+    if not (name := _LABELS.get(words[0] if words else label.name)):
+        return None
+    shape, is_count = shape_of(label.rest), count_in(label.rest) is not None
+    if label.number is not None:
+        is_part = "!" not in shape and not is_count and (shape or name == "foundation")
+        return (name, line, True) if is_part else None
+    is_title = label.name == "deal" and len(shape) < 2
+    is_prose = "!" in shape and not is_count and len(label.name) > 1
+    is_plain = starts_with_name and label.name in _NAMES
+    return None if is_title or is_prose or is_plain else (name, label.rest, False)
 
 
 def count_in(text: str) -> int | None:
@@ -78,7 +83,7 @@ def read_fields(path: PathLike, variant: Variant, fields: Fields) -> dict[str, A
                 position[name] = _stock(variant, texts)
             elif name == "waste":
                 position[name] = _cards(variant, texts)
-            elif name == "home":
+            elif name == "foundation":
                 position |= (_foundations if variant.family.has_waste else _runs)(variant, texts)
             elif (number := count_in(texts[0])) is not None:
                 position[name] = number

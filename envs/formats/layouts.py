@@ -14,7 +14,7 @@ from solitaire_gym.envs.engine.cards import DECK_SIZE, KING, UNKNOWN
 from solitaire_gym.envs.engine.positions import MAX_MOVES_MADE, table_from_dict, table_to_dict
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant, find_variant
-from solitaire_gym.envs.formats.layout_fields import Fields, count_in, fields_in, read_fields
+from solitaire_gym.envs.formats.layout_fields import PILES, Fields, count_in, fields_in, read_fields
 from solitaire_gym.envs.formats.layout_piles import read_tableau
 from solitaire_gym.envs.formats.layout_words import (
     MAX_LINE,
@@ -126,7 +126,7 @@ def _sorted_lines(path: PathLike, lines: list[Line]) -> tuple[Fields, list[Line]
                     with at_line(path, number):
                         raise InputError(f"the {name} is given twice; a text holds one position")
                 fields.setdefault(name, []).append((number, text))
-            goes_on = name in ("stock", "waste", "foundation") and count_in(text) is None
+            goes_on = name in PILES and count_in(text) is None
             open_field = fields[name] if goes_on else None
         elif open_field and not shape_of(open_field[-1][1]) and count_in(line) is not None:
             open_field.append((number, line))

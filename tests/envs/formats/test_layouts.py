@@ -57,6 +57,8 @@ def test_a_deal_in_rows(variant):
     tens = [" ".join(stock[first : first + 10]) for first in range(0, len(stock), 10)]
     for rest in ([" ".join(stock)], ["", *tens], ["Stock:", *tens]):
         assert Game.from_text("\n".join(rows + rest), variant) == game
+    header = "  ".join(map(str, range(len(position["tableau"]))))
+    assert Game.from_text("\n".join([header, *rows, *tens]), variant) == game
     assert Game.from_text("\n".join(rows), variant).to_dict()["stock"] == ["??"] * len(stock)
 
 
@@ -104,6 +106,10 @@ def test_one_suit_needs_no_suits_and_foundations_may_be_top_cards():
     assert Game.from_text(text, "spider1").to_dict()["face_down"][:2] == [2, 0]
     text = "KS\n" + "empty\n" * 8 + "Waste: KH\nFoundations: KC KC KD KD KH QH QS KS"
     assert Game.from_text(text, "maria").score == 102
+    piles, tops = text.split("Foundations: ")
+    each = [f"Foundation {number}: {card}" for number, card in enumerate(tops.split(), 1)]
+    for form in (each, ["Foundations:", tops]):
+        assert Game.from_text(piles + "\n".join(form), "maria").score == 102
     with pytest.raises(InputError, match="missing: KH"):  # It is not taken to be in the stock.
         Game.from_text(text.replace("Waste: KH", ""), "maria")
 
