@@ -6,7 +6,7 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -25,6 +25,9 @@ from solitaire_gym.cli.arguments import (
     count,
 )
 from solitaire_gym.common.errors import InputError, quote
+
+if TYPE_CHECKING:
+    from solitaire_gym.envs.formats.deal_sets import DealSet
 
 
 def evaluate(
@@ -78,7 +81,9 @@ def evaluate(
     limits = Limits(seconds, max_nodes, megabytes)
     entrants = entrants_from([*((name, name) for name in agent or []), *_runs_of(method or [])])
     writers = [(path, *writer_for(path)) for path in table or []]
-    evaluation = Evaluation(variant, entrants, deals, limits, planner_nodes, seed)
+    evaluation = Evaluation(
+        variant, entrants, _shown_deals(variant, deals), limits, planner_nodes, seed
+    )
     outputs = [(records, RECORDS), (summary_file, EVALUATE_SUMMARY), (report, REPORT)]
     outputs += [(path, kind) for path, _, kind in writers]
     check_outputs(outputs, evaluation.inputs, force)
@@ -93,6 +98,17 @@ def evaluate(
             write_file(path, text_of(summary))
     finally:
         Console().print(evaluation_tables(summary))
+
+
+def _shown_deals(variant: str, deals: str) -> "DealSet":
+    """Read the deals, and show a typed position back to its author."""
+    from solitaire_gym.envs.engine.variants import find_variant
+    from solitaire_gym.envs.formats.deal_sets import read_deals
+
+    chosen = read_deals(find_variant(variant), deals)
+    for layout in chosen.typed:
+        print(layout.as_read(), end="\n\n")
+    return chosen
 
 
 def _runs_of(methods: list[str]) -> list[tuple[str, list[str]]]:
@@ -128,13 +144,11 @@ def solve(
 
     from solitaire_gym.common.outputs import check_outputs
     from solitaire_gym.common.writing import write_file
-    from solitaire_gym.envs.engine.variants import find_variant
-    from solitaire_gym.envs.formats.deal_sets import read_deals
     from solitaire_gym.evaluation.kinds import JOURNAL, SOLVE_SUMMARY
     from solitaire_gym.evaluation.reports.tables import solver_tables
     from solitaire_gym.evaluation.solving import solve_deals
 
-    chosen = read_deals(find_variant(variant), deals)
+    chosen = _shown_deals(variant, deals)
     check_outputs([(summary_file, SOLVE_SUMMARY), (records, JOURNAL)], chosen.files, force)
     summary = solve_deals(
         variant,

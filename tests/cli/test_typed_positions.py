@@ -42,7 +42,9 @@ def test_a_hint_names_its_cards(hinted, move, words):
     assert advice.startswith(f"{move}  (planner: ") and advice.endswith(words)
 
 
-@pytest.mark.parametrize("command", [["hint"]])
+@pytest.mark.parametrize(
+    "command", [["hint"], ["solve", "--max-nodes", "1"], ["evaluate", "--agent", "random"]]
+)
 def test_a_command_shows_the_next_deal_as_it_read_it(command, hinted, monkeypatch, capsys):
     hinted("deal", "spider4", 1)
     deals = ["--deals", TYPED / "stock-from-the-end.txt"]
