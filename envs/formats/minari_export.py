@@ -119,7 +119,8 @@ def _draft_folder(root: Path) -> Iterator[Path]:
 
 def _append(storage: Any, episodes: list[dict[str, Any]]) -> None:
     """Runs in the worker. h5py would only print the errors that it meets as it closes an array."""
-    sys.excepthook = sys.unraisablehook = lambda *_: os._exit(1)
+    sys.excepthook = lambda *_: os._exit(1)
+    sys.unraisablehook = lambda _: os._exit(1)
     first = storage.total_episodes
     storage.update_episodes(map(_buffer, episodes))
     storage.update_episode_metadata(map(_metadata, episodes), range(first, first + len(episodes)))
