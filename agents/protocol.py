@@ -6,6 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.game import Game
 
@@ -21,6 +22,9 @@ class Agent(Protocol):
     Games that end leave the batch, so rows move. An agent with a memory gives `act_batch` a third
     parameter named `games`, and gets the number of each row's game. The games of a batch start
     together, numbered from 0 in the order of the first call's rows. Such an agent needs `reset`.
+
+    With `observation = "text"` an agent is given what `TextPlay` shows, and returns its reply. If
+    its method has a parameter named `instructions`, it is also given those of `TextPlay`.
     """
 
     def act(self, observation: Array, mask: Array) -> int:
@@ -68,12 +72,7 @@ def batch_actions(agent: Any, observations: Array, masks: Array, games: Array) -
         InputError: It does not give one action of the space for each row, or it follows games and
             cannot be told when they start afresh.
     """
-    if not _follows_games(agent):
-        given = agent.act_batch(observations, masks)
-    elif hasattr(agent, "reset"):
-        given = agent.act_batch(observations, masks, games=games)
-    else:
-        raise InputError("an act_batch that takes games needs reset(seed), to forget earlier games")
+    given = agent.act_batch(observations, masks, **_asked_for(agent, "act_batch", games=games))
     actions = np.asarray(given.tolist() if hasattr(given, "tolist") else given)
     is_whole = actions.shape == (len(masks),) and actions.dtype.kind in "iu"
     if not is_whole or actions.min() < 0 or actions.max() >= masks.shape[1]:
@@ -84,11 +83,36 @@ def batch_actions(agent: Any, observations: Array, masks: Array, games: Array) -
     return actions
 
 
-def _follows_games(agent: Any) -> bool:
+def replies_to(
+    agent: Any, texts: list[str], masks: Array, games: Array, instructions: str
+) -> list[str]:
+    """What a text agent writes in some positions: in one only, unless it has `act_batch`.
+
+    Raises:
+        InputError: It does not give one text for each, or it cannot follow games as it asks to.
+    """
+    if acts_in_batches(agent):
+        extras = _asked_for(agent, "act_batch", games=games, instructions=instructions)
+        given = agent.act_batch(list(texts), masks, **extras)
+        replies = list(given) if isinstance(given, list | tuple | np.ndarray) else []
+    else:
+        extras = _asked_for(agent, "act", instructions=instructions)
+        replies = [given := agent.act(texts[0], masks[0], **extras)]
+    if len(replies) != len(texts) or not all(isinstance(each, str | Move) for each in replies):
+        raise InputError(f"a text agent must give a text for each position, not {quote(given)}")
+    return list(map(str, replies))
+
+
+def _asked_for(agent: Any, method: str, **offered: object) -> dict[str, object]:
+    """The offered arguments that a method has parameters for."""
     try:
-        return "games" in inspect.signature(agent.act_batch).parameters
+        names = inspect.signature(getattr(agent, method)).parameters
     except ValueError:  # A compiled function may have no signature.
-        return False
+        return {}
+    asked = {name: value for name, value in offered.items() if name in names}
+    if "games" in asked and not hasattr(agent, "reset"):
+        raise InputError("an act_batch that takes games needs reset(seed), to forget earlier games")
+    return asked
 
 
 def observation_of(agent: Agent) -> str:

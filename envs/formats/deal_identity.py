@@ -3,11 +3,13 @@
 import hashlib
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 
+from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.table import HOME
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.formats.deal_sets import Deal, DealSet, start_table
-from solitaire_gym.envs.formats.named_sets import named_deals
+from solitaire_gym.envs.formats.named_sets import TEST_ENDGAMES, endgames, named_deals
 
 
 def each_once(deals: DealSet) -> DealSet:
@@ -33,8 +35,23 @@ def among(variant: Variant, deals: Sequence[Deal], others: Sequence[Deal]) -> li
 
 
 def holds_test_deals(deals: DealSet) -> bool:
-    """Whether any of the deals is in the test set."""
-    return any(among(deals.variant, deals, named_deals(deals.variant, "test")))
+    """Whether any of the deals is in the test set, or in a test set of endgames."""
+    variant, positions = deals.variant, [deal for deal in deals if not _are_ids([deal])]
+    with suppress(InputError):  # The variant may have no endgames.
+        for name in TEST_ENDGAMES if positions else ():
+            if any(among(variant, endgames(variant, name), positions)):
+                return True
+    return any(among(variant, deals, named_deals(variant, "test")))
+
+
+def endgame_test_of(variant: Variant, deals: Sequence[Deal]) -> str | None:
+    """The test set of endgames whose first positions these deals are, each once, in any order."""
+    with suppress(InputError):
+        for name in () if _are_ids(deals[:1]) else TEST_ENDGAMES:
+            first = endgames(variant, name)[: len(deals)]
+            if len(first) == len(deals) and all(among(variant, first, deals)):
+                return name
+    return None
 
 
 def digest_of(deals: DealSet) -> str:

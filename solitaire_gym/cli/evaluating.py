@@ -48,6 +48,10 @@ def evaluate(
         ),
     ] = None,
     records: Records = None,
+    resume: Annotated[
+        bool,
+        typer.Option("--resume", help="Save each game in --records at once, and go on from there."),
+    ] = False,
     summary_file: Summary = None,
     force: Force = False,
     report: Annotated[Path | None, typer.Option(help="Write an HTML report to this file.")] = None,
@@ -73,7 +77,7 @@ def evaluate(
     from solitaire_gym.common.writing import write_file
     from solitaire_gym.evaluation.entrants import entrants_from
     from solitaire_gym.evaluation.evaluate import Evaluation
-    from solitaire_gym.evaluation.kinds import EVALUATE_SUMMARY, RECORDS, REPORT
+    from solitaire_gym.evaluation.kinds import EVALUATE_SUMMARY, REPORT
     from solitaire_gym.evaluation.reports.files import writer_for
     from solitaire_gym.evaluation.reports.page import report_html
     from solitaire_gym.evaluation.reports.tables import evaluation_tables
@@ -81,13 +85,13 @@ def evaluate(
     limits = Limits(seconds, max_nodes, megabytes)
     entrants = entrants_from([*((name, name) for name in agent or []), *_runs_of(method or [])])
     writers = [(path, *writer_for(path)) for path in table or []]
-    evaluation = Evaluation(
-        variant, entrants, _shown_deals(variant, deals), limits, planner_nodes, seed
-    )
-    outputs = [(records, RECORDS), (summary_file, EVALUATE_SUMMARY), (report, REPORT)]
+    chosen = _shown_deals(variant, deals)
+    evaluation = Evaluation(variant, entrants, chosen, limits, planner_nodes, seed)
+    outputs = [(records, evaluation.records_kind(resume))]
+    outputs += [(summary_file, EVALUATE_SUMMARY), (report, REPORT)]
     outputs += [(path, kind) for path, _, kind in writers]
     check_outputs(outputs, evaluation.inputs, force)
-    summary = evaluation.run(records, jobs, ray, progress=True)
+    summary = evaluation.run(records, jobs, ray, progress=True, resume=resume, force=force)
     command = shlex.join(["solitaire-gym", *sys.argv[1:]])
     try:  # Neither a closed pipe nor a full disk loses both the files and the tables.
         if summary_file:

@@ -14,8 +14,8 @@ from solitaire_gym.agents.loading import row_for
 from solitaire_gym.agents.registry import built_in
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.weights import Weights
-from solitaire_gym.common.errors import whole_number
-from solitaire_gym.common.outputs import check_outputs
+from solitaire_gym.common.errors import InputError, truth, whole_number
+from solitaire_gym.common.outputs import Kind, check_outputs
 from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
@@ -27,8 +27,9 @@ from solitaire_gym.envs.formats.deal_identity import each_once
 from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.evaluation.entrants import Agents, Entrants, entrants_of
 from solitaire_gym.evaluation.jobs import PlayJob
-from solitaire_gym.evaluation.kinds import RECORDS
+from solitaire_gym.evaluation.kinds import JOURNAL, RECORDS
 from solitaire_gym.evaluation.protocol import protocol_of
+from solitaire_gym.evaluation.resuming import kept_games
 from solitaire_gym.evaluation.runs import distinct_runs, run_of
 from solitaire_gym.evaluation.statistics import (
     method_difference,
@@ -47,6 +48,7 @@ def evaluate(
     deals: Any,
     *,
     records: PathLike | None = None,
+    resume: bool = False,
     force: bool = False,
     seconds: float | None = None,
     max_nodes: int | None = None,
@@ -67,7 +69,10 @@ def evaluate(
         deals: A set of deals, such as `"test:1000"`, a file, or a list of numbers or positions.
             A deal counts once, however often it stands there.
         records: A JSON Lines file to write each game to.
-        force: Let `records` replace a file that is not the records of an evaluation.
+        resume: Add each game to `records` as soon as it ends, and play none that is there already.
+            The games of an evaluation with a text agent are always added so.
+        force: Let `records` replace a file that is not the records of an evaluation, or one that
+            could be resumed.
         seconds: The solver's time for a deal; ten if `max_nodes` is not given either.
         max_nodes: The solver's nodes for a deal.
         megabytes: The solver's memory in each process.
@@ -87,8 +92,8 @@ def evaluate(
     """
     limits = Limits(seconds, max_nodes, megabytes)
     evaluation = Evaluation(variant, entrants_of(agents), deals, limits, planner_nodes, seed)
-    check_outputs([(records, RECORDS)], evaluation.inputs, force)
-    return evaluation.run(records, jobs, ray, progress)
+    check_outputs([(records, evaluation.records_kind(resume))], evaluation.inputs, force)
+    return evaluation.run(records, jobs, ray, progress, resume, force)
 
 
 class Evaluation:
@@ -115,20 +120,49 @@ class Evaluation:
             for name, run in self._runs.items()
         ]
         self._sees_all = {job.name: job.load() for job in self._jobs}
-        self._settings = _settings_in_use(self._jobs, limits, planner_nodes, seed)
+        self._given = asdict(limits) | {"planner_nodes": planner_nodes, "seed": seed}
+        self._settings = _settings_in_use(self._jobs, self._given)
         self.inputs = [*self._deals.files, *(run.file for run in given.values())]
 
+    def records_kind(self, resume: bool) -> Kind:
+        """Whether the games are written all at once, or each as it ends."""
+        return (
+            JOURNAL
+            if truth("resume", resume) or any(job.reads_text for job in self._jobs)
+            else RECORDS
+        )
+
     def run(
-        self, records: PathLike | None, jobs: int, ray: str | None, progress: bool
+        self,
+        records: PathLike | None,
+        jobs: int,
+        ray: str | None,
+        progress: bool,
+        resume: bool,
+        force: bool,
     ) -> dict[str, Any]:
         """Play the games, and return the summary. The caller has checked `records`."""
-        totals = {job.name: Totals() for job in self._jobs}
+        if resume and not records:
+            raise InputError("resuming needs the records file of the run to resume")
+        totals, kept, opening = (
+            {job.name: Totals() for job in self._jobs},
+            None,
+            open_workers(jobs, ray),
+        )
         with ExitStack() as stack:
-            workers = stack.enter_context(open_workers(jobs, ray))
+            if records and self.records_kind(resume) is JOURNAL:
+                settings = {name: self._given | run.version() for name, run in self._runs.items()}
+                kept = stack.enter_context(
+                    kept_games(records, self._deals, settings, resume, force)
+                )
             file = stack.enter_context(atomic_file(records)) if records else None
+            workers = stack.enter_context(opening)
             for job, total in zip(self._jobs, totals.values(), strict=True):
+                games = (
+                    kept.play(job, workers, ray is None) if kept else job.play(self._deals, workers)
+                )
                 with progress_bar(printable(job.name), progress) as report:
-                    for record in job.play(self._deals, workers):
+                    for record in games:
                         total.add(record)
                         report(len(total) / len(self._deals), total.status())
                         if file:
@@ -180,20 +214,15 @@ class Evaluation:
         }
 
 
-def _settings_in_use(
-    jobs: Sequence[PlayJob], limits: Limits, planner_nodes: int | None, seed: int
-) -> dict[str, Any]:
+def _settings_in_use(jobs: Sequence[PlayJob], given: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that some agent uses. Any other that was given gets a warning."""
     sources = [job.source for job in jobs]
     rows = [row_for(each) if isinstance(each, Weights) else built_in(each) for each in sources]
-    taken, used = {row.setting for row in rows if row}, dict[str, Any]()
-    if "limits" in taken:
-        used |= asdict(limits)
-    if "planner_nodes" in taken:
-        used |= {"planner_nodes": planner_nodes}
-    if any(job.uses_seed for job in jobs):
-        used |= {"seed": seed}
-    given = asdict(limits) | {"planner_nodes": planner_nodes, "seed": seed}
+    taken = {row.setting for row in rows if row}
+    is_used = dict.fromkeys(asdict(Limits()), "limits" in taken)
+    is_used["planner_nodes"] = "planner_nodes" in taken
+    is_used["seed"] = any(job.uses_seed for job in jobs)
+    used = {key: value for key, value in given.items() if is_used[key]}
     defaults = asdict(Limits()) | {"planner_nodes": None, "seed": 0}
     if unused := [key for key in given if key not in used and given[key] != defaults[key]]:
         warnings.warn(f"none of these agents uses {', '.join(unused)}", stacklevel=4)

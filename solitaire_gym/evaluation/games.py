@@ -1,8 +1,9 @@
 """The loops in which an agent plays games: for evaluation, validation and the page."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -41,12 +42,21 @@ class Outcome(NamedTuple):
     last: Game
 
 
+Finish: TypeAlias = Callable[[int, Outcome, float], None]
+"""Is told a game's place among those given, its outcome and its seconds."""
+
+
 class Player:
     """An agent with an env that gives it its own observation, under the usual step limit."""
 
-    def __init__(self, agent: Agent, variant: str, mask_repeats: bool = True) -> None:
+    batch_games = 1024
+    """The same for any number of workers, so that the games do not depend on it."""
+
+    def __init__(
+        self, agent: Agent, variant: str, mask_repeats: bool = True, observation: str | None = None
+    ) -> None:
         self.agent, self.plays_together = agent, acts_in_batches(agent) and not sees_all(agent)
-        observation = observation_of(agent)
+        observation = observation or observation_of(agent)
         self.env = SolitaireEnv(variant, observation=observation, mask_repeats=mask_repeats)
         self._options = EnvOptions(find_variant(variant), observation, mask_repeats=mask_repeats)
 
@@ -80,6 +90,18 @@ class Player:
                 moves.append(str(self.env.last_move))
         end, won, score = str(info["end"]), info["is_success"], info["score"]
         return Outcome(moves, illegal_actions, end, won, score, self.env.game)
+
+    def play_each(
+        self, deals: Sequence[Deal], starts: Sequence[Game], seed: int, finish: Finish
+    ) -> None:
+        """Play one deal, or several side by side. They share the time by their steps."""
+        started = time.perf_counter()
+        together = self.plays_together
+        outcomes = self.play_together(deals, seed) if together else [self.play(starts[0], seed)]
+        steps = [len(outcome.moves) + outcome.illegal_actions + 1 for outcome in outcomes]
+        per_step = (time.perf_counter() - started) / sum(steps)
+        for game, outcome in enumerate(outcomes):
+            finish(game, outcome, per_step * steps[game])
 
     def play_together(self, deals: Sequence[Deal], seed: int) -> list[Outcome]:
         """Play games side by side, with `act_batch`. It is shown only those that have not ended."""

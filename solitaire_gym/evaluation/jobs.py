@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -30,9 +29,7 @@ from solitaire_gym.envs.formats.deal_sets import Deal, start_table
 from solitaire_gym.envs.formats.records import GameRecord, make_record, replay
 from solitaire_gym.envs.game import Game, tables_of
 from solitaire_gym.evaluation.games import Outcome, Player
-
-BATCH_GAMES = 1024
-"""The same for any number of workers, so that the games do not depend on it."""
+from solitaire_gym.evaluation.text_games import TextPlayer, player_for
 
 
 class AgentError(InputError):
@@ -68,45 +65,61 @@ class PlayJob:
         """An agent is given its seed by `reset`."""
         return hasattr(self._player.agent, "reset")
 
+    @property
+    def reads_text(self) -> bool:
+        return isinstance(self._player, TextPlayer)
+
     def play(
-        self, deals: Sequence[Deal], workers: Workers = in_this_process
+        self,
+        deals: Sequence[Deal],
+        workers: Workers = in_this_process,
+        done: Container[int] = (),
+        keep: Callable[[GameRecord], None] | None = None,
     ) -> Iterator[GameRecord]:
-        """One record for each deal, in order. Any failure raises `AgentError` with its deal."""
+        """One record for each deal, in order, but for the places that are `done`.
+
+        A worker calls `keep` as soon as a game ends. Any failure raises `AgentError` with its deal.
+        """
         self.load()
-        size = BATCH_GAMES if self._player.plays_together else 1
-        firsts = range(0, len(deals), size)
-        records = workers(self, (_some(deals, first, size) for first in firsts))
+        size = self._player.batch_games if self._player.plays_together else 1
+        left = [place for place in range(len(deals)) if place not in done]
+        firsts = range(0, len(left), size)
+        batches = ([deals[place] for place in left[first : first + size]] for first in firsts)
+        records = workers(partial(self, keep=keep), batches)
         for first in firsts:
             try:
                 yield from next(records)
             except (AgentError, WorkerError) as error:
-                deal = deals[first]
-                place = f"position {first + 1}" if _deal_id(deal) is None else f"deal {deal}"
+                deal = deals[left[first]]
+                where = f"position {left[first] + 1}" if _deal_id(deal) is None else f"deal {deal}"
                 # A batch fails as a whole, and a worker that dies takes the others' games with it.
-                if isinstance(error, WorkerError) or min(size, len(deals) - first) > 1:
-                    place += " or a later one"
+                if isinstance(error, WorkerError) or min(size, len(left) - first) > 1:
+                    where += " or a later one"
                 raise AgentError(
-                    f"the agent {self.name} failed on {place}: {error}"
+                    f"the agent {self.name} failed on {where}: {error}"
                 ) from error.__cause__
 
-    def __call__(self, deals: Sequence[Deal]) -> list[GameRecord]:
-        """Play one deal, or several side by side. They share the time by their steps."""
+    def __call__(
+        self, deals: Sequence[Deal], keep: Callable[[GameRecord], None] | None = None
+    ) -> list[GameRecord]:
+        """Play one deal, or several side by side."""
         starts = [Game(start_table(self.variant, deal)) for deal in deals]
+        records = dict[int, GameRecord]()
+
+        def finish(game: int, outcome: Outcome, seconds: float) -> None:
+            records[game] = self._record(deals[game], starts[game], outcome, seconds)
+            if keep:
+                keep(records[game])
+
         with running_agent():
-            player, started = self._player, time.perf_counter()
-            seed = _agent_seed(self.seed, starts[0])
-            if player.plays_together:
-                outcomes = player.play_together(deals, seed)
-            else:
-                outcomes = [player.play(starts[0], seed)]
-        steps = [len(outcome.moves) + outcome.illegal_actions + 1 for outcome in outcomes]
-        per_step = (time.perf_counter() - started) / sum(steps)
-        return list(map(self._record, deals, starts, outcomes, (per_step * each for each in steps)))
+            self._player.play_each(deals, starts, _agent_seed(self.seed, starts[0]), finish)
+        return [records[game] for game in range(len(deals))]
 
     def _record(self, deal: Deal, start: Game, outcome: Outcome, seconds: float) -> GameRecord:
         record = make_record(start, _deal_id(deal), self.name, outcome.moves, outcome.won, seconds)
         record |= {"end": outcome.end, "score": outcome.score} | _how_far(outcome.last)
         record |= {"illegal_actions": outcome.illegal_actions}
+        record |= {"refusals": outcome.illegal_actions} if self.reads_text else {}
         agent = self._player.agent
         record |= {"sees_all": True} if sees_all(agent) else {}
         if isinstance(agent, SolverAgent) and (solution := agent.solution):
@@ -125,7 +138,7 @@ class PlayJob:
             agent = source
         else:
             agent = make_agent(source, self.variant, self.limits, self.planner_nodes)
-        player = Player(agent, self.variant.name, self.mask_repeats)
+        player = player_for(agent, self.variant.name, self.mask_repeats)
         player.warm_up()
         return player
 
@@ -161,10 +174,6 @@ def running_agent() -> Iterator[None]:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}"
         raise AgentError(f"{what} ({where})") from error
-
-
-def _some(deals: Sequence[Deal], first: int, count: int) -> list[Deal]:
-    return [deals[index] for index in range(first, min(first + count, len(deals)))]
 
 
 def _deal_id(deal: Deal) -> int | str | None:

@@ -50,7 +50,7 @@ class Journal:
     def _count(self, line: bytes, totals: Totals, deals: Sequence[Deal]) -> bool:
         """Whether the line was a whole record, and not just the beginning of one."""
         with suppress(ValueError, RecursionError, KeyError, TypeError):
-            if _start_of(json.loads(line)) in self._counted:
+            if start_of(json.loads(line)) in self._counted:
                 return True  # A deal counts once.
         if len(totals) == len(deals):
             raise InputError("cannot resume: there are more records than deals")
@@ -68,18 +68,27 @@ class Journal:
             if any(record[key] != value for key, value in expected.items()):
                 raise InputError("cannot resume: this record is of another deal")
             totals.add(record)
-            self._counted.add(_start_of(record))
+            self._counted.add(start_of(record))
             return True
         raise InputError("cannot resume: this is not a record written by solve")
 
 
-def _start_of(record: GameRecord) -> int:
+def start_of(record: GameRecord) -> int:
+    """Within one process, equal for records of the same cards."""
     return hash(str([record["tableau"], *map(record.get, ("face_down", "stock", "waste"))]))
 
 
 @contextmanager
 def open_journal(path: PathLike, job: SolveJob, resume: bool, force: bool) -> Iterator[Journal]:
-    """Hold a journal against other processes. It must be empty, unless resumed or forced."""
+    with held_journal(path, resume, force) as real, real.open("a+b") as file:
+        yield Journal(file, job)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def held_journal(path: PathLike, resume: bool, force: bool) -> Iterator[Path]:
+    """Hold a file against other processes. It must be empty, unless resumed or forced."""
     real = check_writable(path)
     lock = filelock.FileLock(real.with_name(f".{real.name}.lock"), timeout=0)
     try:
@@ -92,10 +101,8 @@ def open_journal(path: PathLike, job: SolveJob, resume: bool, force: bool) -> It
                 f"{path} already exists; choose another file, go on with --resume, or replace it "
                 "with --force (force=True)"
             )
-        with real.open("a+b" if resume else "w+b") as file:
-            yield Journal(file, job)
-            file.flush()
-            os.fsync(file.fileno())
+        real.open("ab" if resume else "wb").close()
+        yield real
     finally:
         lock.release()
         Path(lock.lock_file).unlink(missing_ok=True)

@@ -19,17 +19,21 @@ def _summary_kind(command: str, *keys: str) -> Kind:
 
 
 def _holds_only_records(path: Path) -> bool:
-    """Every line counts, since games of one's own may have been added at the end."""
+    """Every line counts, since games of one's own may have been added at the end.
+
+    Games that were kept for resuming, which have `settings`, may have been dear.
+    """
     own = {"tableau", "moves", "agent", "cards_home", "cards_hidden"}
-    return all(own <= json.loads(line).keys() for _, line in read_lines(path))
+    records = (json.loads(line) for _, line in read_lines(path))
+    return all(own <= record.keys() and "settings" not in record for record in records)
 
 
 def _text_of(path: Path) -> str:
     return "".join(line for _, line in read_lines(path, max_bytes=2**28))
 
 
-RECORDS = Kind("records from evaluate", _holds_only_records)
-JOURNAL = Kind("records from solve", lambda _: True)
+RECORDS = Kind("records from evaluate that cannot be resumed", _holds_only_records)
+JOURNAL = Kind("a journal", lambda _: True)
 """The journal itself refuses to replace any file, or to add to one that is not its own."""
 EVALUATE_SUMMARY = _summary_kind("evaluate", "agents", "pairs")
 SOLVE_SUMMARY = _summary_kind("solve", "winnable", "unwinnable")

@@ -25,6 +25,10 @@ class Run(NamedTuple):
     leaks: tuple[str, ...] = ()
     file: PathLike | None = None
 
+    def version(self) -> dict[str, Hashable]:
+        """What tells a later process whether the name still means this agent."""
+        return {"weights": self.identity} if self.file else {}
+
 
 def run_of(agent: AgentLike, variant: Variant) -> Run:
     """Raises `InputError` if the agent names a file that is damaged or is of another variant."""

@@ -9,7 +9,7 @@ from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.formats.records import GameRecord
 from solitaire_gym.evaluation.statistics import rate
 
-_SUMMED = ("score", "seconds", "nodes", "illegal_actions")
+_SUMMED = ("score", "seconds", "nodes", "illegal_actions", "refusals")
 
 
 class Totals:
@@ -18,7 +18,7 @@ class Totals:
     def __init__(self) -> None:
         self._won = bytearray()
         self._totals: Counter[str] = Counter()
-        self._slowest = 0.0
+        self._slowest, self._reads_text = 0.0, False
         self.verdicts: Counter[str] = Counter()
         self._losses: dict[str, Counter[Any]] = {
             key: Counter() for key in ("end", "cards_home", "cards_hidden")
@@ -29,6 +29,7 @@ class Totals:
         self._totals.update({key: record.get(key, 0) for key in _SUMMED})
         self._totals.update(wins=int(record["won"]), moves=len(record["moves"]))
         self._slowest = max(self._slowest, record["seconds"])
+        self._reads_text = "refusals" in record
         if "verdict" in record:
             self.verdicts[record["verdict"]] += 1
         for key, counts in self._losses.items():
@@ -55,6 +56,7 @@ class Totals:
                 for key in ("score", "moves", "seconds")
             },
             "illegal_actions": self._totals["illegal_actions"],
+            **({"refusals": self._totals["refusals"]} if self._reads_text else {}),
             "losses": {
                 key: {str(value): count for value, count in sorted(counts.items())}
                 for key, counts in self._losses.items()

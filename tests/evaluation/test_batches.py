@@ -53,7 +53,7 @@ def test_built_in_agents_play_the_same_games_either_way(name, tmp_path):
 
 
 def test_act_batch_takes_the_place_of_act(tmp_path, monkeypatch):
-    monkeypatch.setattr("solitaire_gym.evaluation.jobs.BATCH_GAMES", 3)
+    monkeypatch.setattr("solitaire_gym.evaluation.games.Player.batch_games", 3)
     together = games(tmp_path, "maria", OnlyBatches())
     assert together == games(tmp_path, "maria", SometimesIllegal())
     assert any(game["illegal_actions"] for game in together)
@@ -78,7 +78,7 @@ class Remembering:
 def test_an_agent_can_follow_each_game_of_a_batch(tmp_path, monkeypatch):
     together = games(tmp_path, "maria", Remembering(), "0-7")
     assert len({len(game["moves"]) for game in together}) > 4, "so the rows moved"
-    monkeypatch.setattr("solitaire_gym.evaluation.jobs.BATCH_GAMES", 1)
+    monkeypatch.setattr("solitaire_gym.evaluation.games.Player.batch_games", 1)
     assert together == games(tmp_path, "maria", Remembering(), "0-7")
     monkeypatch.delattr(Remembering, "reset")
     with pytest.raises(InputError, match="needs reset"):

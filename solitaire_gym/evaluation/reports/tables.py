@@ -51,7 +51,7 @@ def evaluation_tables(summary: Mapping[str, Any]) -> Group:
                 f"{agent['mean_score']:.1f}",
                 f"{agent['mean_moves']:.1f}",
                 f"{agent['mean_seconds']:.3f}",
-                f"{agent['illegal_actions']:,}",
+                f"{agent['illegal_actions']:,}" + " refused" * ("refusals" in agent),
                 endings(agent["losses"]),
             ]
             for name, agent in agents.items()
