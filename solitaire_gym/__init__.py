@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from solitaire_gym.envs.engine.moves import Move
     from solitaire_gym.envs.formats.minari_export import export_minari
     from solitaire_gym.envs.formats.trajectories import demonstrations, trajectories
+    from solitaire_gym.envs.formats.transcripts import transcripts
     from solitaire_gym.envs.game import Game
     from solitaire_gym.envs.language import TextPlay
     from solitaire_gym.envs.observations.cards import cards_by_pile, moved_cards
@@ -60,6 +61,7 @@ __all__ = [
     "sweep",
     "train",
     "trajectories",
+    "transcripts",
 ]
 
 # Each name loads on first use, so that importing the package loads neither Numba nor torch.
@@ -89,6 +91,7 @@ _HOMES = {
     "sweep": "training.runs.sweep",
     "train": "training.runs.train",
     "trajectories": "envs.formats.trajectories",
+    "transcripts": "envs.formats.transcripts",
 }
 
 

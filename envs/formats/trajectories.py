@@ -73,7 +73,7 @@ def trajectories(
         InputError: An argument is wrong or, once it is reached, a record does not replay.
     """
     options = EnvOptions(VARIANTS[0], observation, reward, mask_repeats, reveal)
-    return _episodes(records, partial(_episode, options=options))
+    return replay_each(records, partial(_episode, options=options))
 
 
 def demonstrations(
@@ -101,7 +101,7 @@ def demonstrations(
             return _episode(record, options)
         return _episode(record, replace(options, mask_repeats=False))
 
-    episodes = of_one_variant(_episodes(records, as_played))
+    episodes = of_one_variant(replay_each(records, as_played))
     columns = zip(
         *([each[key] for key in Demonstrations._fields] for each in episodes), strict=True
     )
@@ -126,7 +126,8 @@ def saw_all(record: Mapping[str, Any]) -> bool:
     return record.get("sees_all") is True or "verdict" in record
 
 
-def _episodes(records: Records, replay: _Replay) -> Iterator[dict[str, Any]]:
+def replay_each(records: Records, replay: _Replay) -> Iterator[dict[str, Any]]:
+    """What `replay` makes of each record. In a file, a refusal names the line."""
     if isinstance(records, str | os.PathLike):
         return _from_file(records, replay)
     if not isinstance(records, Iterable) or isinstance(records, Mapping | io.IOBase):

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from solitaire_gym.cli import evaluating, hinting, training, watching
+from solitaire_gym.cli import converting, evaluating, hinting, training, watching
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.text import printable
 
@@ -40,6 +40,7 @@ for _command in (
     evaluating.review,
     evaluating.solve,
     evaluating.winnable,
+    converting.transcripts,
     hinting.hint,
     watching.replay,
     watching.play,
