@@ -4,8 +4,9 @@ import inspect
 import os
 import pkgutil
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
+from solitaire_gym.agents.origins import Origin
 from solitaire_gym.agents.plugins import import_object
 from solitaire_gym.agents.protocol import Agent, is_agent
 from solitaire_gym.agents.registry import AGENT_FOR_ALGORITHM, AGENTS, BuiltIn, built_in
@@ -52,7 +53,9 @@ def make_agent(
 
         return zip_agent(user_path(spec), variant)
     if names_weights(spec):
-        return trained_agent(Weights.find(spec).require(variant), planner_nodes)
+        agent: Any = trained_agent(weights := Weights.find(spec).require(variant), planner_nodes)
+        agent.origin = Origin.of_weights(weights)
+        return cast(Agent, agent)
     if ":" in str(spec):
         return _own_agent(str(spec), variant)
     raise InputError(

@@ -1,16 +1,21 @@
+# The shipped plain policy for two suits. It reads the observation and the mask, and nothing else.
 variant: spider2
-steps: 1_500_000
+steps: 24_000_000
+
 policy:
   name: plain
   actor: [32, 16]
   critic: [64]
+  kwargs: {card_width: 16, pile_width: 32}
+
 ppo:
   envs: 1024
   rollout_steps: 16
-  batch_size: 1024
-  learning_rate: 3e-3
-  gamma: 0.98
+  learning_rate: 5e-3
+  gamma: 0.99
   entropy: 0.01
+  final_entropy: 0.001
+
 validation:
   deals: validation:1000
-  every: 100_000_000
+  every: 4_000_000

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_gym.agents.origins import Origin
 from solitaire_gym.agents.protocol import refuse_batch
 from solitaire_gym.common.errors import InputError, quote, truth
 from solitaire_gym.envs.engine.table import Array
@@ -24,6 +25,8 @@ def is_model(thing: object) -> bool:
 
 class PolicyAgent:
     """Plays a policy of Stable-Baselines3. It takes either observation, if it knows its variant."""
+
+    origin: Origin
 
     def __init__(
         self, policy: Any, variant: Variant | None, scaler: Any = None, sampled: bool = False
@@ -134,3 +137,4 @@ class ModelAgent(PolicyAgent):
         if not is_model(model):
             raise InputError(f"{quote(model)} is not a model of Stable-Baselines3")
         super().__init__(model.policy, None, model.get_vec_normalize_env(), sampled)
+        self.origin = Origin.of_model(model)

@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from stable_baselines3.common.save_util import load_from_zip_file
 
+from solitaire_gym.agents.origins import Origin
 from solitaire_gym.agents.ppo.models import PolicyAgent
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.rules import action_count
@@ -33,6 +34,7 @@ def zip_agent(path: Path, variant: Variant) -> PolicyAgent:
     if (own := find_variant(keywords.get("variant", variant.name))) != variant:
         raise InputError(f"{path} was trained for {own.name}, not {variant.name}")
     agent = PolicyAgent(policy, variant)
+    agent.origin = Origin.of_zip(path)
     try:
         if (seen := data.get("_last_obs")) is not None:
             boards_of(seen)

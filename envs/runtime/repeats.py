@@ -102,12 +102,11 @@ def mask_repeats(episode: Record, histories: Array) -> bool:
             allowed ^= waiting & -waiting & -int(there == before)
             waiting &= waiting - 1
         episode.allowed[word] = allowed
-    for suspect in suspects[:count]:
-        action = np.int64(suspect)
+    for index in range(count):
+        action = int(np.int64(suspects[index]))
         there = _hash_after(episode, rules.move_of(episode.table, episode.survey, action))
-        episode.allowed[action >> 6] ^= (
-            int(_was_reached(episode, there, histories)) << action % BITS
-        )
+        is_repeat = _was_reached(episode, there, histories)
+        episode.allowed[action >> 6] ^= int(is_repeat) << action % BITS
     return not differences(load(episode.allowed, 0, WORDS), 0)
 
 

@@ -158,9 +158,10 @@ def _load(heads: Array, actions: Array, episodes: Array, histories: Array | None
         _copy_game(heads[game], episode)
         episode.remembered = 0
         rules.survey(episode.table, episode.survey)
-        for action in actions[game, : heads[game].remembered]:
-            move = rules.move_of(episode.table, episode.survey, np.int64(action))
+        for byte in actions[game, : heads[game].remembered]:
+            action = int(np.int64(byte))
+            move = rules.move_of(episode.table, episode.survey, action)
             if histories is not None:
-                remember(episode, np.int64(action), move, histories)
+                remember(episode, action, move, histories)
             rules.play(episode.table, move)
             rules.survey_after(episode.table, move, episode.survey)

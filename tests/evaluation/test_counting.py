@@ -7,7 +7,7 @@ import pytest
 from rich.console import Console
 from sb3_contrib import MaskablePPO
 
-from solitaire_gym import Game, evaluate, export, solve_deals
+from solitaire_gym import Game, ModelAgent, evaluate, export, load_agent, solve_deals
 from solitaire_gym.envs.engine.variants import VARIANTS
 from solitaire_gym.envs.formats.deal_identity import among
 from solitaire_gym.envs.formats.deal_sets import read_deals
@@ -66,7 +66,8 @@ def test_test_deals_mark_a_run_and_all_that_comes_from_it(tiny_run, tmp_path):
     train(second, more | {"steps": 512}, resume=True)
     export(second, tmp_path / "a.zip")
     agents = {"clean": tiny_run, "run": second, "model": MaskablePPO.load(tmp_path / "a.zip")}
-    agents |= {"zip": tmp_path / "a.zip"}
+    agents |= {"zip": tmp_path / "a.zip", "sampled": ModelAgent(agents["model"], sampled=True)}
+    agents |= {f"loaded {name}": load_agent(agents[name], "spider1") for name in ("run", "zip")}
     assert evaluate("spider1", agents, "test:1")["protocol"]["departures"][1:] == [
         f"{name} was {use} on test deals"
         for name in list(agents)[1:]
