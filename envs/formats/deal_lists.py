@@ -88,6 +88,8 @@ def _after_label(line: str) -> str:
 
 def _is_heading(line: str, below: str) -> bool:
     """Whether a line is a label alone, or the name of a set with a capital, above other deals."""
+    if line[0].isdigit():
+        return False
     words = words_of(line)
     names = [word for word in words if word.isalpha() and is_deal_word(word)]
     is_above_deals = bool(below) and not _is_set(below)

@@ -73,17 +73,19 @@ def tidied(lines: list[str]) -> list[str]:
     if flag := next(filter(None, map(_FLAGGED.search, lines)), None):
         lines = [re.sub(rf"{_START}{re.escape(flag[1])}(?={_CARD})", "~", line) for line in lines]
     signs = Counter(found[1] for found in map(_REPEATED.search, lines) if found)
-    for sign, _ in signs.most_common(2):  # One may fill the empty places.
-        lines = _with_hidden(lines, sign)
+    for sign, count in signs.most_common(2):
+        if shape_of(sign) != "-" or (count > 1 and not _has_empty_places(lines)):
+            lines = _with_hidden(lines, sign)
     lines = [_COUNTED.sub(lambda found: " ??" * int(found[1]) + " ", line) for line in lines]
     return [_COMMENT.split(line, maxsplit=1)[0].rstrip() for line in lines]
 
 
+def _has_empty_places(lines: list[str]) -> bool:
+    return any(re.search(r"c\|?-", shape_of(line)) for line in lines)
+
+
 def _with_hidden(lines: list[str], sign: str) -> list[str]:
-    """A sign that is repeated before a card is a hidden card, unless it fills empty places."""
-    shapes = [shape_of(line) for line in lines]
-    if shape_of(sign) == "-" and any(re.search(r"c\|?-", shape) for shape in shapes):
-        return lines
+    """Lines in which a sign that is repeated before cards stands for a hidden card."""
     word, ours = (
         re.compile(rf"{_START}{re.escape(sign)}(?![^\s,;|])"),
         UNKNOWN[: len(sign)].ljust(len(sign)),
@@ -127,7 +129,7 @@ def label_of(line: str, is_expected: bool = False) -> Label:
     """A label that could be a card, as the 7 in `7 8S`, counts only if one `is_expected`."""
     found = _LABEL.match(line)
     assert found, "every part of it is optional"
-    name, number = found["name"].strip().lower(), found["number"] and int(found["number"])
+    name, number = found["name"].strip().lower(), int(found["number"]) if found["number"] else None
     is_word, ends = set(shape_of(name)) == {"!"}, found["ends"] or " "
     if number is None:
         is_label = bool(name) and (ends in ":=" or (is_word and bool(found["opens"])))

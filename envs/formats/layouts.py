@@ -95,7 +95,7 @@ def read_layout(path: PathLike, lines: Iterable[Line], variant: Variant | None) 
     if rest:
         _refuse_unless_stock(path, variant, rest, "stock" in fields)
         fields["stock"] = rest
-    position = {"variant": variant.name, "tableau": piles, "face_down": hidden}
+    position: dict[str, Any] = {"variant": variant.name, "tableau": piles, "face_down": hidden}
     position |= read_fields(path, variant, fields)
     position.setdefault("stock", [UNKNOWN] * _cards_left(variant, position))
     _refuse_extra_copies(path, variant, position, sorted(chain(body, *fields.values())))

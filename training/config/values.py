@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import Any, get_args
+from typing import Any, TypeGuard, get_args
 
 import numpy as np
 from pydantic import BaseModel
@@ -129,7 +129,7 @@ def _scalar(value: Any, keys: Keys, place: str) -> Any:
     return kind(value) if kind else value
 
 
-def is_section(annotation: Any) -> bool:
+def is_section(annotation: Any) -> TypeGuard[type[BaseModel]]:
     return isinstance(annotation, type) and issubclass(annotation, BaseModel)
 
 

@@ -136,6 +136,13 @@ def test_a_card_is_in_the_column_where_it_stands(header, gap, filler):
     assert reads_as(columns(header, gap, filler), SEEN)
 
 
+@pytest.mark.parametrize("gap", ["   ", "-- "])
+def test_a_last_row_at_the_right(gap):
+    text = (TYPED / "row-with-gaps.txt").read_text()
+    text = text.replace("7C       4S       6C       2S", f"{gap * 6}7C 4S 6C 2S")
+    assert Game.from_text(text, "spider4").to_dict()["face_down"] == [4] * 6 + [5] * 4
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
