@@ -40,13 +40,16 @@ _TIDYING = [
     (r"\*\*(\w[^*]*+)(?<! )\*\*", r"  \1  "),  # Bold type.
     (r"^( *)[•>] ", r"\1  "),
     (r"\[ \]", "[] "),
-    (rf"(?i)(?<![^\s,;])({_CARD})\*(?![^\s,;])", r"~\1"),
-    (rf"(?<=\w) ([{_SYMBOLS}])(?!\w)", r"\1 "),
+    (rf"(?i)(?<![^\s,;])({_CARD})\*(?![^\s,;])", r"~\1"),  # `2H*` is hidden.
+    (rf"(?<=\w) ([{_SYMBOLS}])(?!\w)", r"\1 "),  # `10 ♥` is one card.
 ]
+"""What is replaced first. The cards keep their places, since columns go by them."""
 _COUNTED = re.compile(r"(?i)[(\[]?\b(\d) (?:hidden|face.?down|down)\b(?: cards?)?[)\]]?(?=.*\w)")
 _START, _GAP = r"(?i)(?<![^\s,;|])", r"[\s,;|]++"
 _REPEATED = re.compile(rf"{_START}([^\w\s,;|]{{1,4}}|_+|xxx){_GAP}\1{_GAP}(?:{_CARD}|{_RANK}\b)")
+"""A sign that stands twice before a card, as in `:: :: 8S`."""
 _FLAGGED = re.compile(rf"{_START}([|*#?!-]){_CARD}[ ,]++\1{_CARD}[ ,]++{_CARD}")
+"""A sign on two cards and not on the next, as in `|2H |KS 7H`."""
 
 
 class Label(NamedTuple):
@@ -63,11 +66,7 @@ def tidied(lines: list[str]) -> list[str]:
         lines = [re.sub(form, plain, line.rstrip()) for line in lines]
     if all(re.fullmatch(r" *\|.*\|", line) for line in lines if "|" in line):  # A table's frame.
         lines = [line.replace("|", " ", 1).removesuffix("|") for line in lines]
-    piles = (
-        line
-        for line in lines
-        if holds_cards(line) and (label_of(line).number or not label_of(line).name)
-    )
+    piles = [line for line in lines if holds_cards(line)]
     if all(re.match(r" *\* +[^*]", line) for line in piles):  # Bullets, and no hidden cards.
         lines = [re.sub(r"^( *)\* ", r"\1  ", line) for line in lines]
     if flag := next(filter(None, map(_FLAGGED.search, lines)), None):
@@ -86,11 +85,8 @@ def _has_empty_places(lines: list[str]) -> bool:
 
 def _with_hidden(lines: list[str], sign: str) -> list[str]:
     """Lines in which a sign that is repeated before cards stands for a hidden card."""
-    word, ours = (
-        re.compile(rf"{_START}{re.escape(sign)}(?![^\s,;|])"),
-        UNKNOWN[: len(sign)].ljust(len(sign)),
-    )
-    changed = (word.sub(ours, line) for line in lines)
+    word = re.compile(rf"{_START}{re.escape(sign)}(?![^\s,;|])")
+    changed = (word.sub(UNKNOWN[: len(sign)].ljust(len(sign)), line) for line in lines)
     return [
         new if line.strip() not in ("-", "#") and holds_cards(_COMMENT.split(new)[0]) else line
         for line, new in zip(lines, changed, strict=True)
