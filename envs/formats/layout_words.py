@@ -66,7 +66,7 @@ def tidied(lines: list[str]) -> list[str]:
         lines = [re.sub(form, plain, line.rstrip()) for line in lines]
     if all(re.fullmatch(r" *\|.*\|", line) for line in lines if "|" in line):  # A table's frame.
         lines = [line.replace("|", " ", 1).removesuffix("|") for line in lines]
-    piles = [line for line in lines if holds_cards(line)]
+    piles = [line for line in lines if holds_cards(line) and not label_of(line).name]
     if all(re.match(r" *\* +[^*]", line) for line in piles):  # Bullets, and no hidden cards.
         lines = [re.sub(r"^( *)\* ", r"\1  ", line) for line in lines]
     if flag := next(filter(None, map(_FLAGGED.search, lines)), None):

@@ -78,6 +78,11 @@ def test_a_sign_on_each_hidden_card(form):
     assert reads_as(marked(form) + STOCK, KNOWN)
 
 
+def test_a_star_before_every_pile_is_a_bullet():
+    assert reads_as(lines("* ") + STOCK, SEEN | {"stock": KNOWN["stock"]})
+    assert reads_as(lines("Pile {}: ", spelt=lambda card: card.replace("??", "*")), SEEN)
+
+
 def test_hidden_cards_may_be_counted():
     piles = zip(SEEN["tableau"], SEEN["face_down"], strict=True)
     assert reads_as("\n".join(f"({n} hidden) {' '.join(pile[n:])}" for pile, n in piles), SEEN)
