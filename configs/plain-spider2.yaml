@@ -1,6 +1,6 @@
 # The shipped plain policy for two suits. It reads the observation and the mask, and nothing else.
 variant: spider2
-steps: 24_000_000
+steps: 40_000_000
 
 policy:
   name: plain
@@ -18,4 +18,4 @@ ppo:
 
 validation:
   deals: validation:1000
-  every: 4_000_000
+  every: 2_000_000

@@ -1,0 +1,21 @@
+# The shipped plain policy for Maria. It reads the observation and the mask, and nothing else.
+variant: maria
+steps: 40_000_000
+
+policy:
+  name: plain
+  actor: [32, 16]
+  critic: [64]
+  kwargs: {card_width: 16, pile_width: 32}
+
+ppo:
+  envs: 1024
+  rollout_steps: 16
+  learning_rate: 3e-3
+  gamma: 0.998
+  entropy: 0.04
+  final_entropy: 0.004
+
+validation:
+  deals: validation:1000
+  every: 2_000_000

@@ -1,0 +1,22 @@
+# The shipped plain policy for one suit. It reads the observation and the mask, and nothing else.
+variant: spider1
+start_from: shipped:plain-spider2   # Or a run folder, such as runs/plain-spider2.
+steps: 12_000_000
+
+policy:
+  name: plain
+  actor: [32, 16]
+  critic: [64]
+  kwargs: {card_width: 16, pile_width: 32}
+
+ppo:
+  envs: 1024
+  rollout_steps: 16
+  learning_rate: 2e-3
+  gamma: 0.997
+  entropy: 0.01
+  final_entropy: 0.001
+
+validation:
+  deals: validation:1000
+  every: 2_000_000
