@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from solitaire_gym.agents import fair_lines, known_lines
 from solitaire_gym.agents.baselines.greedy import GreedyAgent
-from solitaire_gym.agents.heuristics.family import heuristics_of
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.agent import PlannerAgent
 from solitaire_gym.agents.registry import AGENTS
-from solitaire_gym.agents.solver.limits import Limits, Verdict, proof_nodes
+from solitaire_gym.agents.solver.limits import Limits, Verdict, hint_nodes
 from solitaire_gym.agents.solver.search import solve
 from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.engine.cards import RANKS
@@ -168,10 +167,7 @@ def _known_win(game: Game, limits: Limits) -> tuple[Move, ...]:
 def _search(game: Game, limits: Limits) -> tuple[Verdict, tuple[Move, ...]]:
     """The solver's verdict and line; if it finds none, a way back to a known line."""
     variant = find_variant(game.variant)
-    # A larger budget takes other beam widths, and could miss a line. So the default starts with
-    # the very search that proved the `winnable` deals.
-    defaults = [proof_nodes(variant), heuristics_of(variant).HINT_NODES]
-    for nodes in defaults if limits == Limits() else [limits.max_nodes]:
+    for nodes in hint_nodes(variant) if limits == Limits() else [limits.max_nodes]:
         solution = solve(game, seconds=limits.seconds, max_nodes=nodes)
         if solution.verdict != "unknown":
             return solution.verdict, solution.moves

@@ -3,6 +3,7 @@
 import inspect
 import os
 import pkgutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
@@ -18,7 +19,13 @@ from solitaire_gym.common.writing import user_path
 from solitaire_gym.envs.engine.variants import Variant, find_variant
 
 
-def load_agent(agent: PathLike, variant: str, *, planner_nodes: int | None = None) -> Agent:
+def load_agent(
+    agent: PathLike,
+    variant: str,
+    *,
+    planner_nodes: int | None = None,
+    value: Callable[[Any], Any] | None = None,
+) -> Agent:
     """Load a fair agent.
 
     Args:
@@ -26,6 +33,9 @@ def load_agent(agent: PathLike, variant: str, *, planner_nodes: int | None = Non
             `module:name`, or a `.zip` of Stable-Baselines3 that you trust, since it holds pickles.
         variant: The game that it will play.
         planner_nodes: A planner's budget for each search, in place of its default.
+        value: For `"planner"`, a function to search with in place of the shipped network. It takes
+            `(N, 128)` `"board"` observations, in which a card that is about to turn is hidden. It
+            gives `(N, 2)` log-odds of a win: by playing on, and by dealing now.
 
     Returns:
         The agent, ready for its first game.
@@ -34,7 +44,14 @@ def load_agent(agent: PathLike, variant: str, *, planner_nodes: int | None = Non
         InputError: If there is no such agent for this variant, its weights are damaged, or it is
             a built-in agent that needs to see every card.
     """
-    if (row := built_in(agent)) and not row.fair:
+    row = built_in(agent)
+    if value is not None:
+        if row is not AGENTS["planner"]:
+            raise InputError(f"only the agent 'planner' takes a value, and not {quote(agent)}")
+        from solitaire_gym.agents.planner.agent import BatchPlanner
+
+        return BatchPlanner(find_variant(variant), value, planner_nodes)
+    if row and not row.fair:
         raise InputError(f"the {row.name} needs more than observations: call solve() or evaluate()")
     return make_agent(agent, find_variant(variant), Limits(), planner_nodes)
 

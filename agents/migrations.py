@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from solitaire_gym.agents.weights import TRAINED, VALIDATED, Weights
+import numpy as np
+
+from solitaire_gym.agents.weights import NETWORK, TRAINED, VALIDATED, Weights
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.common.writing import user_path
 from solitaire_gym.envs.formats.deal_identity import holds_test_deals
@@ -20,6 +23,61 @@ _FIRST_PLANNERS = {
     "self-play-streets": "a18e747cedee27bb6f2be9907b10f19d",
 }
 """The digests of the networks that card scorers read before they named them."""
+_PLANNER = {"nodes": 300, "games": 16, "memory": 60_000, "reuse": 3, "batch_size": 256}
+_PLANNER_RATES = {"learning_rate": 1e-3, "td_lambda": 0.7, "win_weight": 0.3}
+"""The defaults of the section that `algorithm: planner` read."""
+_SELF_PLAY = {
+    "nodes": 100,
+    "final_nodes": 250,
+    "games": 48,
+    "memory": 16_000,
+    "reuse": 1.5,
+    "batch_size": 64,
+    "learning_rate": 2e-4,
+    "final_learning_rate": 1e-5,
+    "averaging": 0.15,
+    "final_averaging": 0.005,
+    "td_lambda": 0.15,
+    "win_weight": 0.7,
+    "final_win_weight": 0.95,
+    "sampled_deals": 0,
+    "myopic_games": 0,
+}
+"""The section that its runs saved beside that one, and did not read."""
+_MOST_NODES, _LEAST_BATCH, _LAST_RATE_SHARE = 10_000, 2, 0.05
+
+
+def upgraded_config(config: dict[str, Any]) -> dict[str, Any]:
+    """`algorithm: planner` becomes self-play of the `summary` network.
+
+    Other runs saved a `planner` section too, which they did not read.
+    """
+    old, given = config.get("planner", {}), config.get("self_play", {})
+    if "algorithm" not in config or not (isinstance(old, dict) and isinstance(given, dict)):
+        return config
+    config = {key: value for key, value in config.items() if key != "planner"}
+    if str(config["algorithm"]).strip().lower() != "planner":
+        return config
+    new: dict[str, Any] = _PLANNER | _PLANNER_RATES | old
+    with suppress(TypeError):  # The schema names what is no number.
+        new["nodes"] = min(new["nodes"], _MOST_NODES)
+        new["batch_size"] = _LEAST_BATCH if new["batch_size"] == 1 else new["batch_size"]
+        if not new.get("final_learning_rate"):  # Equal ratios never reach 0.
+            new["final_learning_rate"] = _LAST_RATE_SHARE * new["learning_rate"]
+    new |= {"network": "summary", "averaging": 1.0, "final_averaging": 1.0}
+    new |= {"final_nodes": new["nodes"], "final_win_weight": new["win_weight"]}
+    if given.keys() >= _SELF_PLAY.keys():
+        given = {key: value for key, value in given.items() if value != _SELF_PLAY.get(key)}
+    return config | {"algorithm": "self-play", "self_play": new | given}
+
+
+def upgraded(weights: Weights) -> Weights:
+    """Weights of 0.1.0, or a checkpoint, as this release would have written them."""
+    tensors = dict(weights.tensors)
+    if weights.config.get("algorithm") == "planner" and (latest := weights.part(NETWORK)):
+        tensors |= {f"latest/{name}": tensor for name, tensor in latest.items()}
+        tensors["games"] = np.zeros(1, np.int64)
+    return replace(weights, tensors=tensors, config=upgraded_config(weights.config))
 
 
 def is_older_than_checksums(note: Mapping[str, Any]) -> bool:

@@ -50,22 +50,15 @@ AGENTS = {
         BuiltIn(
             "planner",
             "Planner",
-            "planner.agent:PlannerAgent",
+            "planner.agent:planner_agent",
             weights=("self-play-{}",),
-            setting="planner_nodes",
-        ),
-        BuiltIn(
-            "planner-v1",
-            "Planner, version 1",
-            "planner.version1.agent:PlannerAgent",
-            weights=("planner-{}",),
             setting="planner_nodes",
         ),
         BuiltIn("solver", "Solver", "solver.agent:SolverAgent", fair=False, setting="limits"),
     )
 }
 
-AGENT_FOR_ALGORITHM = {"ppo": "ppo", "self-play": "planner", "planner": "planner-v1"}
+AGENT_FOR_ALGORITHM = {"ppo": "ppo", "self-play": "planner"}
 """The agent that plays trained weights, by the `algorithm` in their config."""
 
 

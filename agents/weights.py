@@ -106,10 +106,9 @@ class Weights:
         if not all(isinstance(note.get(key), dict) for key in ("config", "figures")):
             raise InputError(f"{path} is damaged: its config or figures are missing")
         weights = cls(tensors, note["config"], note["figures"], str(path))._with_note(note)
-        # A user's own policy may hold a constant that is not finite, such as an attention mask.
-        policy = note["config"].get("policy") if note["config"].get("algorithm") == "ppo" else None
-        is_own = isinstance(policy, dict) and ":" in str(policy.get("name"))
-        if not is_own and not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        # A user's own network may hold a constant that is not finite, such as an attention mask.
+        is_finite = all(np.isfinite(tensor).all() for tensor in tensors.values())
+        if not (is_finite or _names_own_network(weights.config)):
             raise InputError(f"{path} is damaged: it holds numbers that are not finite")
         require_networks(weights.reads, weights.source)
         return weights
@@ -170,7 +169,8 @@ class Weights:
         from solitaire_gym.agents import migrations
 
         if migrations.is_older_than_checksums(note):
-            return replace(self, reads=migrations.first_digests(self._names_read()))
+            reads = migrations.first_digests(self._names_read())
+            return migrations.upgraded(replace(self, reads=reads))
         if note.pop("checksum", None) != self._checksum(note):
             raise InputError(f"{self.source} is damaged: its checksum does not match")
         return replace(self, reads=note["reads"], leaks=note["leaks"])
@@ -220,6 +220,12 @@ def fitting(source: str) -> Iterator[None]:
 
 def is_shipped_name(source: object) -> bool:
     return isinstance(source, str) and source.lower().startswith("shipped:")
+
+
+def _names_own_network(config: Mapping[str, Any]) -> bool:
+    is_ppo = config.get("algorithm") == "ppo"
+    section = config.get("policy" if is_ppo else "self_play")
+    return isinstance(section, dict) and ":" in str(section.get("name" if is_ppo else "network"))
 
 
 def _shipped_names() -> list[str]:

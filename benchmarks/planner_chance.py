@@ -9,8 +9,8 @@ from scipy.special import log_expit
 
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.agent import PlannerAgent
-from solitaire_gym.agents.planner.chance import Fit, chance_of_winning
-from solitaire_gym.agents.planner.search import CERTAIN
+from solitaire_gym.agents.planner.chance import Fit, fit_of
+from solitaire_gym.agents.search.judging import CERTAIN
 from solitaire_gym.common.reading import read_json
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
@@ -40,7 +40,9 @@ def main(records: Path, fit: bool = False, share: float = 0.025) -> None:
     if fit:
         print(f'"{variant.name}": {_fitted(log_odds, unseen, won)},')
         return
-    chances = np.array([chance_of_winning(variant, *row[:2]) for row in rows])
+    chances = np.array(
+        [fit_of(shipped_weights("planner", variant)).chance(*row[:2]) for row in rows]
+    )
     for tenth in range(10):
         within = np.minimum(10 * chances, 9).astype(int) == tenth
         if count := len(set(numbers[within])):

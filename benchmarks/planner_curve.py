@@ -1,4 +1,4 @@
-"""The planner's four-suit win rate against its thinking time, beside `planner-v1`."""
+"""The planner's four-suit win rate against its thinking time."""
 
 import json
 from pathlib import Path
@@ -15,13 +15,8 @@ from solitaire_gym.evaluation.reports.words import percent
 from solitaire_gym.training.runs.curve import PICTURE, save_picture
 
 HUMAN = 0.487
-RUNS = [  # The agent, its nodes or None for its default, and the number of test deals.
-    ("planner-v1", None, 150),
-    ("planner", 100, 1000),
-    ("planner", 1000, 2000),
-    ("planner", 5000, 500),
-    ("planner", None, 2000),
-]
+RUNS = [(100, 1000), (1000, 2000), (5000, 500), (None, 2000)]
+"""The nodes, or None for the default, and the number of test deals."""
 
 
 def main(folder: Path, picture: Path, jobs: int = 1, force: bool = False) -> None:
@@ -30,14 +25,13 @@ def main(folder: Path, picture: Path, jobs: int = 1, force: bool = False) -> Non
     check_outputs([(picture, PICTURE)], folder.iterdir(), force)
     figure = Figure(figsize=(6.5, 4), layout="constrained")
     axes = figure.subplots()
-    for agent, nodes, deals in RUNS:
-        result = _measured(folder, agent, nodes, deals, jobs)
+    for nodes, deals in RUNS:
+        result = _measured(folder, nodes, deals, jobs)
         wins, seconds = result["wins"], result["mean_seconds"]
-        label = f"{nodes:,} nodes" if nodes else agent
+        label = f"{nodes:,} nodes" if nodes else "default"
         print(f"{label}: {percent(wins)} of {deals:,}, {seconds:.3f} s a game", flush=True)
         spread = [[wins["rate"] - wins["low"]], [wins["high"] - wins["rate"]]]
-        colour = "C0" if agent == "planner" else "C7"
-        axes.errorbar(seconds, wins["rate"], spread, fmt="o", color=colour, capsize=3)
+        axes.errorbar(seconds, wins["rate"], spread, fmt="o", color="C0", capsize=3)
         axes.annotate(label, (seconds, wins["rate"]), (7, -3), textcoords="offset points", size=8)
     axes.axhline(HUMAN, color="C3", linestyle="--")
     axes.text(0.02, HUMAN, "a strong human", va="bottom", transform=axes.get_yaxis_transform())
@@ -51,14 +45,14 @@ def main(folder: Path, picture: Path, jobs: int = 1, force: bool = False) -> Non
     save_picture(figure, picture)
 
 
-def _measured(folder: Path, agent: str, nodes: int | None, deals: int, jobs: int) -> Any:
-    path = folder / f"{agent}-{nodes or 'default'}.json"
+def _measured(folder: Path, nodes: int | None, deals: int, jobs: int) -> Any:
+    path = folder / f"planner-{nodes or 'default'}.json"
     if not path.exists():
         summary = solitaire_gym.evaluate(
-            "spider4", agent, f"test:{deals}", planner_nodes=nodes, jobs=jobs
+            "spider4", "planner", f"test:{deals}", planner_nodes=nodes, jobs=jobs
         )
         write_file(path, json.dumps(summary))
-    return json.loads(path.read_text())["agents"][agent]
+    return json.loads(path.read_text())["agents"]["planner"]
 
 
 if __name__ == "__main__":

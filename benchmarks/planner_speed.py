@@ -10,9 +10,9 @@ import typer
 
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.network import network_from
-from solitaire_gym.agents.planner.search import MAX_LINE, MOST_NODES, play_to, search
-from solitaire_gym.agents.planner.tree import NO_NODE, new_tree
-from solitaire_gym.agents.planner.valuing import values_of
+from solitaire_gym.agents.planner.nnue import search, values_of
+from solitaire_gym.agents.search.best_first import MAX_LINE, MOST_NODES, play_to
+from solitaire_gym.agents.search.tree import NO_NODE, new_tree
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.deals import dealt_table
 from solitaire_gym.envs.engine.moves import DEAL

@@ -1,23 +1,20 @@
-"""Tune the solver's scores on the validation deals, and print them for `agents/heuristics/`.
+"""Tune the Spider solver's costs on validation deals, for `agents/solver/spider/costs.py`.
 
 The method is SPSA: nudge every cost up or down at random, give one deal to a narrow beam with the
 nudged costs and with their mirror image, and step toward the side that solved it.
 """
 
-from dataclasses import asdict
-
 import numpy as np
 import typer
 
-from solitaire_gym.agents.heuristics import maria, spider
-from solitaire_gym.agents.heuristics.family import heuristics_of, scorers
-from solitaire_gym.agents.solver.beam import Beam
 from solitaire_gym.agents.solver.limits import Budget, Limits
-from solitaire_gym.envs.engine.variants import SPIDER, find_variant
+from solitaire_gym.agents.solver.spider.beam import Beam
+from solitaire_gym.agents.solver.spider.costs import Costs
+from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import read_deals, start_table
 
-# Scaling all of Spider's costs together changes little, so `gap` stays put as the unit.
-SPIDER_NUDGES = {
+# Scaling all the costs together changes little, so `gap` stays put as the unit.
+NUDGES = {
     "off_suit": 2.5,
     "inversion": 3.0,
     "per_rank_apart": 0.4,
@@ -27,23 +24,22 @@ SPIDER_NUDGES = {
     "hidden": 2.5,
     "foresight": 0.12,
 }
-MARIA_NUDGES = dict.fromkeys(asdict(maria.Costs()), 0.03) | {"empty_at_least": 0.1}
 
 
 def tune(name: str, rounds: int = 8000, width: int = 24, rate: float = 0.04, seed: int = 0) -> None:
     variant, random = find_variant(name), np.random.default_rng(seed)
     deals = read_deals(variant, "validation")
-    kind, sizes = (
-        (spider.Costs, SPIDER_NUDGES) if variant.family == SPIDER else (maria.Costs, MARIA_NUDGES)
+    values, nudges = (
+        np.array([getattr(Costs(), key) for key in NUDGES]),
+        np.array([*NUDGES.values()]),
     )
-    values, nudges = np.array([getattr(kind(), key) for key in sizes]), np.array([*sizes.values()])
 
-    def costs(values: np.ndarray) -> spider.Costs | maria.Costs:
-        return kind(**dict(zip(sizes, values.round(3).tolist(), strict=True)))
+    def costs(values: np.ndarray) -> Costs:
+        return Costs(**dict(zip(NUDGES, values.round(3).tolist(), strict=True)))
 
     def solves(values: np.ndarray, deal: int) -> bool:
         budget = Budget(Limits(max_nodes=10**8))
-        beam = Beam(scorers(variant, costs(values)), heuristics_of(variant).BEAM, width, 0, budget)
+        beam = Beam(costs(values), width, 0, budget)
         return beam.run(start_table(variant, deal)) is not None
 
     solved = []

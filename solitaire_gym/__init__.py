@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from solitaire_gym.training.runs.export import export
     from solitaire_gym.training.runs.sweep import sweep
     from solitaire_gym.training.runs.train import train
+    from solitaire_gym.training.self_play.samples import self_play_samples
 
 __all__ = [
     "Agent",
@@ -56,6 +57,7 @@ __all__ = [
     "load_agent",
     "moved_cards",
     "sample_states",
+    "self_play_samples",
     "solve",
     "solve_deals",
     "sweep",
@@ -86,6 +88,7 @@ _HOMES = {
     "load_agent": "agents.loading",
     "moved_cards": "envs.observations.cards",
     "sample_states": "envs.runtime.samples",
+    "self_play_samples": "training.self_play.samples",
     "solve": "agents.solver.search",
     "solve_deals": "evaluation.solving",
     "sweep": "training.runs.sweep",

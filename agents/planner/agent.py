@@ -1,98 +1,74 @@
 """The planner as a fair agent: it searches, plays the line that it found, and searches again."""
 
-from collections import deque
-from collections.abc import Iterator
-from functools import cached_property
+from collections import defaultdict
 
 import numpy as np
 
 from solitaire_gym.agents.baselines.greedy import GreedyAgent
-from solitaire_gym.agents.dead_ends import fixed_counts
-from solitaire_gym.agents.planner.chance import chance_of_winning
-from solitaire_gym.agents.planner.lookahead import Lookahead
-from solitaire_gym.agents.planner.network import network_from
-from solitaire_gym.agents.planner.resigning import way_out
-from solitaire_gym.agents.planner.search import (
-    CERTAIN,
-    MAX_LINE,
-    MOST_NODES,
-    NO_SCORE,
-    play_to,
-    search,
+from solitaire_gym.agents.features.offers import checked_masks
+from solitaire_gym.agents.planner.chance import Fit, fit_of
+from solitaire_gym.agents.planner.course import Course
+from solitaire_gym.agents.planner.network import NNUE, network_from, network_name
+from solitaire_gym.agents.planner.thinking import Thinker
+from solitaire_gym.agents.planner.values import (
+    BatchValue,
+    NetworkValue,
+    Trees,
+    Value,
+    ValueFunction,
+    searches,
 )
-from solitaire_gym.agents.planner.tree import NO_NODE, Tree, new_tree
 from solitaire_gym.agents.protocol import refuse_batch
-from solitaire_gym.agents.search.shortening import shorten
+from solitaire_gym.agents.search.best_first import MOST_NODES
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.errors import whole_number
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE
-from solitaire_gym.envs.engine.hashing import fingerprint
 from solitaire_gym.envs.engine.moves import DEAL
-from solitaire_gym.envs.engine.rules import action_of
+from solitaire_gym.envs.engine.queries import survey_of
 from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.observations.reading import visible_tables
 
 DEFAULT_NODES = {"spider1": 30_000, "spider2": 100_000, "spider4": 16_000, "maria": 8000}
 OTHER_DEFAULT_NODES = 2000
+BATCH_DEFAULT_NODES = 1000
+"""A function of boards takes far longer for a node than the shipped network."""
 MAX_NODES = 1_000_000
 
-_SEARCH_ALONE, _SEARCH_SHARE = 5000, 8
-"""The search gets the first nodes of a budget and one in so many after; the lookahead the rest."""
-_LAST_EFFORT, _LARGEST_TREE = 32, 250_000
-"""Before it gives a game up, the planner searches this many times its patience."""
-_MOST_TRIES = 50
 _OUTLOOK_PATIENCE = 4000
 """The same at any budget, so that one calibration holds."""
 
-Plan = deque[tuple[int, int]]
-"""The actions to come, each with the key of the position that it is meant for."""
 
-
-class PlannerAgent:
+class Planner:
     """Sees only observations and masks. The same seed and views give the same actions.
 
     Args:
-        weights: Those of a run with `algorithm: self-play`.
-        nodes: How much to think before each hidden card, or None for the variant's default.
+        variant: The game.
+        value: What values its positions.
+        nodes: How much to think before each hidden card.
+        fit: What makes a chance of that value.
 
     Raises:
-        InputError: If the weights are damaged or `nodes` is out of range.
+        InputError: If `nodes` is out of range.
     """
 
     observation = "board"
 
-    def __init__(self, weights: Weights, nodes: int | None = None) -> None:
-        self._variant = variant = weights.variant
-        nodes = DEFAULT_NODES.get(variant.name, OTHER_DEFAULT_NODES) if nodes is None else nodes
-        self._nodes = nodes = whole_number("the planner's nodes", nodes, 1, MAX_NODES)
-        self._patience = min(nodes, _SEARCH_ALONE + (nodes - _SEARCH_ALONE) // _SEARCH_SHARE)
-        self._network = network_from(weights)
-        self._tree = new_tree(min(MOST_NODES * self._patience, _LARGEST_TREE))
-        self._lookahead, self._fallback = Lookahead(self._network), GreedyAgent(variant)
-        self._line = np.zeros(MAX_LINE, np.int16)
+    def __init__(self, variant: Variant, value: Value, nodes: int, fit: Fit) -> None:
+        self._variant, self._value, self._fit = variant, value, fit
+        self._thinker = Thinker(whole_number("the planner's nodes", nodes, 1, MAX_NODES))
+        self._fallback, self._outlook = GreedyAgent(variant), Trees(MOST_NODES * _OUTLOOK_PATIENCE)
         self.reset(0)
 
     def reset(self, seed: int) -> None:
-        """Forget the last game. The seed chooses the samples of hidden cards."""
-        self._seed, self._plan = int(seed) % 2**32, Plan()
-        self._cards: bytes = b""
-        self._past: set[int] = set()
-        """The positions met with these cards in view. `mask_repeats` would bar a way back."""
-        self._has_resigned = False
+        """Forget the games so far. The seed chooses the samples of hidden cards."""
+        self._seed, self._courses = int(seed) % 2**32, defaultdict[int, Course](Course)
 
     def act(self, observation: Array, mask: Array) -> int:
         """The next action of the plan, or the greedy agent's if no plan fits the mask."""
         refuse_batch(observation, mask)
-        tables, allowed = visible_tables(self._variant, observation), np.ravel(mask)
-        here, cards = _key(tables), np.sort(tables["cards"][0]).tobytes()
-        if cards != self._cards:
-            self._cards, self._past, self._has_resigned = cards, set(), False
-        self._past.add(here)
-        if not _starts(self._plan, here, allowed):
-            plans = (self._plan_for(tables, line) for line in self._lines(tables))
-            self._plan = next((plan for plan in plans if _starts(plan, here, allowed)), Plan())
-        return self._plan.popleft()[1] if self._plan else self._fallback.act(observation, mask)
+        return self._act(observation, mask, [0])[0]
 
     def win_chance(self, observation: Array) -> float:
         """The chance, from 0 to 1, that the planner wins from a position at its default budget.
@@ -100,93 +76,79 @@ class PlannerAgent:
         Asking does not affect its play.
 
         Raises:
-            InputError: If this is not one "board" observation of the planner's variant.
+            InputError: If this is not one observation of the planner's variant.
         """
-        return chance_of_winning(self._variant, *self.outlook(observation))
+        return self._fit.chance(*self.outlook(observation))
+
+    def blind_chance(self, observation: Array, action: int) -> float:
+        """`win_chance` after a legal action that deals or turns a card, before any is seen."""
+        tables = self._tables(observation)
+        move = rules.move_of(tables[0], survey_of(tables), int(action))
+        if not (deals := move == DEAL):
+            rules.play(tables[0], move)
+        self._search(tables, 0)
+        root = self._outlook[0].nodes[0]
+        return self._fit.chance(float(root["dealing" if deals else "playing_on"]), self._unseen())
 
     def outlook(self, observation: Array) -> tuple[float, float]:
         """The log-odds of the best leaf, and the share of the deck that is unseen."""
+        return self._search(self._tables(observation), _OUTLOOK_PATIENCE), self._unseen()
+
+    def _tables(self, observation: Array) -> Array:
         refuse_batch(observation, observation)
-        tables, tree = visible_tables(self._variant, observation), self._outlook_tree
-        leaf = search(tree, tables[0], self._network[0], _OUTLOOK_PATIENCE)
-        value = NO_SCORE if leaf == NO_NODE else float(tree.nodes["value"][leaf])
-        if rules.is_won(tables[0]):
-            value = CERTAIN
-        return value, int(tree.context["unseen_total"][0]) / DECK_SIZE
+        return visible_tables(self._variant, observation)
 
-    def _search(self, tables: Array) -> tuple[Tree, int]:
-        tree = self._tree
-        leaf = search(tree, tables[0], self._network[0], self._patience)
-        if leaf == NO_NODE and tree.context["nodes"][0] > self._patience:
-            tree = self._large_tree
-            leaf = search(tree, tables[0], self._network[0], len(tree.nodes))
-        return tree, leaf
+    def _search(self, tables: Array, patience: int) -> float:
+        search = searches(tables, patience, self._outlook)
+        self._value.think([iter([search])])
+        return float(search.found["value"][0])
 
-    @cached_property
-    def _outlook_tree(self) -> Tree:
-        return new_tree(MOST_NODES * _OUTLOOK_PATIENCE)
+    def _unseen(self) -> float:
+        return int(self._outlook[0].context["unseen_total"][0]) / DECK_SIZE
 
-    @cached_property
-    def _large_tree(self) -> Tree:
-        return new_tree(min(_LAST_EFFORT * max(self._patience, 1000), _LARGEST_TREE))
-
-    def _lines(self, tables: Array) -> Iterator[list[int]]:
-        """Lines worth playing, the best first."""
-        tree, best = (self._tree, NO_NODE) if self._has_resigned else self._search(tables)
-        if best == NO_NODE:
-            self._has_resigned = True
-            yield way_out(tables, self._past)
-            return
-        if budget := self._nodes - self._patience:
-            seed = np.uint64(fingerprint(tables[0], True, self._seed))
-            best = self._lookahead.best_leaf(tree, best, budget, seed)
-        yield from self._lines_to(tables, tree, best)
-        # Only a position that others steered into, or a mask of the caller's own, gets this far.
-        scores = tree.nodes["score"][: tree.context["nodes"][0]]
-        for leaf in np.argsort(-scores, kind="stable")[:_MOST_TRIES]:
-            if scores[leaf] > NO_SCORE:
-                yield from self._lines_to(tables, tree, int(leaf))
-
-    def _lines_to(self, tables: Array, tree: Tree, leaf: int) -> Iterator[list[int]]:
-        """The way to a leaf, as far as its last move that cannot be taken back: short, then whole.
-
-        The next search starts there, so `mask_repeats` never bars its line.
-        """
-        line = self._line[: play_to(tree.nodes, leaf, tables.copy()[0], self._line)].tolist()
-        if tree.nodes["deals"][leaf]:
-            line.append(DEAL)
-        else:
-            line = line[: _last_commitment(tables, line) + 1]
-        yield shorten(tables, line)
-        yield line
-
-    def _plan_for(self, tables: Array, line: list[int]) -> Plan:
-        """The plan that plays this line, or an empty one if the line enters the past."""
-        plan, tables, key = Plan(), tables.copy(), _key(tables)
-        for move in line:
-            plan.append((key, action_of(tables[0], move)))
-            rules.play(tables[0], move)
-            if (key := _key(tables)) in self._past:
-                return Plan()
-        return plan
+    def _act(self, observations: Array, masks: Array, games: list[int]) -> list[int]:
+        tables = visible_tables(self._variant, observations)
+        masks = checked_masks(self._variant, masks, len(tables))
+        courses = [self._courses[game] for game in games]
+        for row, course in enumerate(courses):
+            course.see(tables[row : row + 1].copy(), masks[row])
+        thoughts = (self._thinker.think(each, self._seed) for each in courses if not each.has_plan)
+        self._value.think(thoughts, self._thinker.capacity)
+        rows = zip(courses, np.atleast_2d(observations), masks, strict=True)
+        return [
+            course.next_action() if course.has_plan else self._fallback.act(observation, mask)
+            for course, observation, mask in rows
+        ]
 
 
-def _key(tables: Array) -> int:
-    return int(fingerprint(tables[0], True, 0))
+class PlannerAgent(Planner):
+    """The planner with weights of the shipped kind, by default at the variant's own budget."""
+
+    def __init__(self, weights: Weights, nodes: int | None = None) -> None:
+        default = DEFAULT_NODES.get(weights.variant.name, OTHER_DEFAULT_NODES)
+        value, nodes = NetworkValue(network_from(weights)), default if nodes is None else nodes
+        super().__init__(weights.variant, value, nodes, fit_of(weights))
 
 
-def _starts(plan: Plan, here: int, mask: Array) -> bool:
-    return bool(plan and plan[0][0] == here and 0 <= plan[0][1] < len(mask) and mask[plan[0][1]])
+class BatchPlanner(Planner):
+    """The planner with a function of boards as its value. It plays many games side by side."""
+
+    def __init__(
+        self, variant: Variant, value: ValueFunction, nodes: int | None, fit: Fit | None = None
+    ) -> None:
+        nodes = BATCH_DEFAULT_NODES if nodes is None else nodes
+        super().__init__(variant, BatchValue(value), nodes, fit or Fit())
+
+    def act_batch(self, observations: Array, masks: Array, games: Array | None = None) -> Array:
+        """An action for each row. Without `games`, a row must stay with its game."""
+        numbers = range(len(observations)) if games is None else np.asarray(games).tolist()
+        return np.array(self._act(observations, masks, list(numbers)), np.int64)
 
 
-def _last_commitment(tables: Array, line: list[int]) -> int:
-    """The index of the first move that turns a card, or else of the last that is for good."""
-    tables, last = tables.copy(), 0
-    for index, move in enumerate(line):
-        before = fixed_counts(tables)
-        rules.play(tables[0], move)
-        after = fixed_counts(tables)
-        if after[0] < before[0]:
-            return index
-        last = index if after != before else last
-    return last
+def planner_agent(weights: Weights, nodes: int | None = None) -> Planner:
+    """The planner for the weights of any self-play run. Raises `InputError` if they are damaged."""
+    if network_name(weights.config) == NNUE:
+        return PlannerAgent(weights, nodes)
+    from solitaire_gym.agents.planner.torch_value import load_value
+
+    return BatchPlanner(weights.variant, load_value(weights), nodes, fit_of(weights))

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from scipy.special import expit
 
+from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import Variant
 
 Number = TypeVar("Number", float, Array)
 
@@ -26,6 +26,9 @@ class Fit(NamedTuple):
     def corrected(self, log_odds: Number, unseen_share: Number) -> Number:
         return self.slope * log_odds + self.offset + self.unseen * unseen_share
 
+    def chance(self, log_odds: float, unseen_share: float) -> float:
+        return float(expit(self.corrected(log_odds, unseen_share)))
+
 
 FITS = {
     "spider1": Fit(slope=0.78, offset=-0.4, unseen=1.84),
@@ -37,5 +40,5 @@ FITS = {
 }
 
 
-def chance_of_winning(variant: Variant, log_odds: float, unseen_share: float) -> float:
-    return float(expit(FITS.get(variant.name, Fit()).corrected(log_odds, unseen_share)))
+def fit_of(weights: Weights) -> Fit:
+    return FITS.get(weights.variant.name, Fit())

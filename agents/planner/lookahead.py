@@ -4,18 +4,19 @@ Every leaf meets the same samples, so their luck cancels. Leaves that fall clear
 """
 
 import math
+from collections.abc import Generator
 
 import numpy as np
 from scipy.special import expit
 
-from solitaire_gym.agents.planner.family import cards_in_a_deal
 from solitaire_gym.agents.planner.network import probability
-from solitaire_gym.agents.planner.search import MAX_LINE, MOST_NODES, play_to, search
-from solitaire_gym.agents.planner.tree import NO_NODE, Tree, new_tree
-from solitaire_gym.agents.planner.unseen import imagine
-from solitaire_gym.envs.engine.table import TABLE, Array, Record, Table
+from solitaire_gym.agents.planner.unseen import imagine_each
+from solitaire_gym.agents.planner.values import Searches, Trees, searches
+from solitaire_gym.agents.search.best_first import MAX_LINE, MOST_NODES, play_to
+from solitaire_gym.agents.search.tree import NO_NODE, Tree
+from solitaire_gym.envs.engine.families import DEAL_SIZES
+from solitaire_gym.envs.engine.table import TABLE, Array
 from solitaire_gym.envs.jit.compiled import compiled
-from solitaire_gym.envs.jit.intrinsics import scratch
 
 _LEAVES = 6
 _LEAVES_IN_A_SITUATION = 2
@@ -37,12 +38,13 @@ _DEAD_END = 0.03
 class Lookahead:
     """Chooses among the leaves of a finished search."""
 
-    def __init__(self, network: Array) -> None:
-        self._network, self._tree = network, new_tree(MOST_NODES * _PATIENCE)
-        self._line = np.zeros(MAX_LINE, np.int16)
+    def __init__(self) -> None:
+        self._trees, self._line = Trees(MOST_NODES * _PATIENCE), np.zeros(MAX_LINE, np.int16)
 
-    def best_leaf(self, tree: Tree, best: int, budget: int, seed: np.uint64) -> int:
-        """The leaf to play in place of `best`, after about `budget` more nodes."""
+    def best_leaf(
+        self, tree: Tree, best: int, budget: int, seed: np.uint64
+    ) -> Generator[Searches, None, int]:
+        """A thought of about `budget` nodes. It returns the leaf to play in place of `best`."""
         leaves = _rivals(tree, best)
         if len(leaves) < 2:
             return best
@@ -52,13 +54,15 @@ class Lookahead:
         expected, scores = expit(nodes["value"]), expit(nodes["score"])
         values, live = np.zeros((len(leaves), _MAX_SAMPLES)), np.arange(len(leaves))
         if nodes["deals"].any():  # The more cards it brings, the more samples a deal needs.
-            budget *= math.isqrt(cards_in_a_deal(tables[0]))
+            budget *= math.isqrt(DEAL_SIZES[tables["family"][0]])
         for end in range(_SAMPLES_AT_ONCE, _MAX_SAMPLES + 1, _SAMPLES_AT_ONCE):
             if len(live) < 2 or budget <= 0:
                 break
             for index in live:
-                table, deals, found = tables[index], nodes["deals"][index], values[index, :end]
-                budget -= _try_samples(self._tree, table, deals, self._network[0], seed, found)
+                first, samples = end - _SAMPLES_AT_ONCE, np.empty(_SAMPLES_AT_ONCE, TABLE)
+                imagine_each(tables[index], nodes["deals"][index], seed, first, samples)
+                yield (tried := searches(samples, _PATIENCE, self._trees))
+                budget -= _note_values(tried.found, values[index, first:end])
             gains = _believed(values[live, :end] - expected[live, None], nodes["deals"][live])
             estimates = scores[live] + gains.mean(1)
             leader = estimates.argmax()
@@ -107,15 +111,11 @@ def _trust(variance: float, samples: int) -> float:
 
 
 @compiled
-def _try_samples(
-    tree: Tree, table: Table, deals: bool, network: Record, seed: np.uint64, values: Array
-) -> int:
-    """Fill in the last few `values` by a search of each sample. Returns the nodes that took."""
-    trial, nodes = scratch(1, TABLE), 0
-    for number in range(len(values) - _SAMPLES_AT_ONCE, len(values)):
-        trial[0] = table
-        imagine(trial[0], deals, seed, number)
-        leaf = search(tree, trial[0], network, _PATIENCE)
-        values[number] = _DEAD_END if leaf == NO_NODE else probability(tree.nodes[leaf].value)
-        nodes += tree.context[0].nodes
+def _note_values(found: Array, values: Array) -> int:
+    """Write what each search makes of its sample, and return the nodes that they took."""
+    nodes = 0
+    for index in range(len(found)):
+        is_dead = found[index].leaf == NO_NODE
+        values[index] = _DEAD_END if is_dead else probability(found[index].value)
+        nodes += found[index].nodes
     return nodes

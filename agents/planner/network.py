@@ -5,6 +5,8 @@ as in the NNUE networks of chess programs.
 """
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,13 @@ from solitaire_gym.envs.jit.compiled import inlined
 from solitaire_gym.envs.jit.intrinsics import add_weighted_rows
 from solitaire_gym.envs.jit.vectors import larger, load, store, total
 
+NNUE = "nnue"
+"""This network's name in a config."""
+TORCH_NETWORKS = {
+    "plain": "solitaire_gym.agents.plain:PlainValue",
+    "summary": "solitaire_gym.agents.planner.summary_value:SummaryValue",
+}
+"""The other built-in ones."""
 WIDTH, HIDDEN = 128, 32
 MAX_ROWS = 13_312
 BIAS_ROW = 1
@@ -58,6 +67,12 @@ def aligned_zeros(count: int, dtype: np.dtype[np.void]) -> Array:
     raw = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
     first = -raw.ctypes.data % CACHE_LINE
     return raw[first : first + count * dtype.itemsize].view(dtype)
+
+
+def network_name(config: Mapping[str, Any]) -> str:
+    """The `self_play.network` of a stored config."""
+    section = config.get("self_play")
+    return str(section.get("network", NNUE)) if isinstance(section, dict) else NNUE
 
 
 def tensors_of(network: Array) -> Tensors:

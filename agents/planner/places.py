@@ -4,7 +4,7 @@ A *place* is a small number that grows with depth, or ABSENT. A pile keeps its p
 a position's are the smallest in each lane. For the first vector the runners-up are kept too.
 """
 
-from solitaire_gym.agents.planner.records import CARDS, RUNNERS_UP
+from solitaire_gym.agents.search.records import CARDS, RUNNERS_UP
 from solitaire_gym.envs.engine.table import Array, Record
 from solitaire_gym.envs.jit.compiled import inlined
 from solitaire_gym.envs.jit.vectors import larger, load, smaller, store

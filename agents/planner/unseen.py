@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from solitaire_gym.agents.planner.family import cards_in_a_deal
-from solitaire_gym.agents.planner.records import CARDS, RANKS
+from solitaire_gym.agents.search.records import CARDS, RANKS
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import ACE, DECK_SIZE, FACE_DOWN, KING, NO_CARD, SUITS
+from solitaire_gym.envs.engine.families import DEAL_SIZES
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
 from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import HOME, STOCK, Array, Table, height, top_card
@@ -24,9 +24,9 @@ _MOST_DRAWN = 20
 
 @compiled
 def hide(table: Table) -> None:
-    """Wipe the face of every hidden card, as an observation does."""
+    """Wipe the face of every hidden card, as an observation does, and hide any that is blank."""
     for index in range(table.start[HOME]):
-        table.cards[index] = min(table.cards[index], FACE_DOWN)
+        table.cards[index] = min(table.cards[index], FACE_DOWN) or FACE_DOWN
 
 
 @compiled
@@ -53,7 +53,7 @@ def imagine(table: Table, deals: bool, seed: np.uint64, number: int) -> None:
     _draw(table, seed, number, cards)
     used = 0
     if deals:
-        used = cards_in_a_deal(table)
+        used = DEAL_SIZES[table.family]
         for index in range(used):
             table.cards[table.start[STOCK] + index] = FACE_DOWN + cards[index]
         rules.play(table, DEAL)
@@ -61,6 +61,14 @@ def imagine(table: Table, deals: bool, seed: np.uint64, number: int) -> None:
         if height(table, pile) and top_card(table, pile) == NO_CARD:
             table.cards[table.start[pile + 1] - 1] = cards[used]
             used += 1
+
+
+@compiled
+def imagine_each(table: Table, deals: bool, seed: np.uint64, first: int, samples: Array) -> None:
+    """Fill an array of tables with the samples from the number `first` on."""
+    for index in range(len(samples)):
+        samples[index] = table
+        imagine(samples[index], deals, seed, first + index)
 
 
 @inlined

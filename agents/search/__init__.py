@@ -1,1 +1,1 @@
-"""What the solver and the planner both use."""
+"""The search that the planner and the solver share. Its callers value the positions."""

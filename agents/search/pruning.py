@@ -1,7 +1,8 @@
 """The moves that are worth trying in a search."""
 
-from solitaire_gym.agents.heuristics.family import is_forced
+from solitaire_gym.agents.planner.maria import safety
 from solitaire_gym.envs.engine import rules
+from solitaire_gym.envs.engine.families import by_family
 from solitaire_gym.envs.engine.masks import NO_ACTION
 from solitaire_gym.envs.engine.moves import DEAL, unpack
 from solitaire_gym.envs.engine.rules import action_of
@@ -13,7 +14,16 @@ from solitaire_gym.envs.engine.table import (
     first_empty_pile,
     height,
 )
-from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+
+
+@inlined
+def _never(table: Table, move: int) -> bool:
+    return False
+
+
+_is_forced = by_family(spider=_never, maria=safety.is_forced)
+"""Whether a legal move can never spoil a win, so that no other need be tried."""
 
 
 @compiled
@@ -26,7 +36,7 @@ def worthwhile_moves(table: Table, piles_differ: bool, moves: Array) -> int:
     for index in range(found):
         move = moves[index]
         source, target, count = unpack(move)
-        if is_forced(table, move):
+        if _is_forced(table, move):
             moves[0] = move
             return 1
         if move != DEAL and target != HOME and height(table, target) == 0:

@@ -2,28 +2,34 @@
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral, Real
 from typing import Literal
 
 from solitaire_gym.common.errors import InputError, quote, whole_number
+from solitaire_gym.envs.engine.families import for_each_family
 from solitaire_gym.envs.engine.variants import Variant
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
 
 DEFAULT_SECONDS = 10.0
 _MOST_NODES = 10**15
-_PROOF_NODES = 200_000
-_FEWER_PROOF_NODES = {"forty-thieves": 30_000}
-"""Where most candidates fail, giving up on them sooner finds the others faster."""
+_PROOF_NODES = for_each_family(spider=200_000, maria=1_500_000)
+_HINT_NODES = for_each_family(spider=10_000_000, maria=1_500_000)
 
 
 def proof_nodes(variant: Variant) -> int:
-    """The node limit with which the solver wins every deal of a variant's `winnable` list."""
-    return _FEWER_PROOF_NODES.get(variant.name, _PROOF_NODES)
+    """A node limit with which the solver wins every deal of a variant's `winnable` list."""
+    return _PROOF_NODES[variant.family]
+
+
+def hint_nodes(variant: Variant) -> list[int]:
+    """The node limits that a hint tries in turn by default. The last is a few seconds' worth.
+
+    A larger limit takes other beam widths, and could miss a line that `proof_nodes` finds.
+    """
+    return sorted({proof_nodes(variant), _HINT_NODES[variant.family]})
 
 
 @dataclass(frozen=True)
@@ -80,14 +86,6 @@ class Budget:
         """How often the time since `seconds_left` had this value fits into what is left."""
         left = self.seconds_left
         return left if left == math.inf else left / max(seconds_before - left, 1e-9)
-
-    @contextmanager
-    def part(self, nodes: int) -> Iterator[None]:
-        """Allow only so many nodes in the block, which ends when they or the time run out."""
-        whole, self._max_nodes = self._max_nodes, min(self._max_nodes, self.nodes + nodes)
-        with suppress(OutOfBudget):
-            yield
-        self._max_nodes = whole
 
     def spend(self, nodes: int) -> None:
         """Count these nodes. Raises OutOfBudget if the time is up."""

@@ -5,21 +5,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from solitaire_gym.agents.heuristics.family import heuristics_of, scorers
 from solitaire_gym.agents.search.shortening import shorten
-from solitaire_gym.agents.solver.beam import Beam, OutOfMemory
-from solitaire_gym.agents.solver.limits import Budget, Limits, OutOfBudget, Verdict, proof_nodes
-from solitaire_gym.agents.solver.maria.settling import settle
+from solitaire_gym.agents.search.transpositions import new_seen_set, rehash
+from solitaire_gym.agents.solver.limits import Budget, Limits, OutOfBudget, Verdict
+from solitaire_gym.agents.solver.maria import settling as maria
+from solitaire_gym.agents.solver.spider import settling as spider
 from solitaire_gym.common.errors import InputError, quote
+from solitaire_gym.envs.engine.families import for_each_family
 from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.positions import require_all_cards
 from solitaire_gym.envs.engine.table import Array
-from solitaire_gym.envs.engine.variants import SPIDER, Variant, find_variant
+from solitaire_gym.envs.engine.variants import Variant, find_variant
 from solitaire_gym.envs.game import Game, tables_of, unpacked_moves
-from solitaire_gym.envs.runtime.options import STEP_LIMIT
 
-GROWTH = 3
-"""Each pass is this many times as wide as the one before."""
+_SETTLE = for_each_family(spider=spider.settle, maria=maria.settle)
 
 
 @dataclass(frozen=True)
@@ -73,45 +72,10 @@ def warm_up(name: str) -> None:
     root, variant = tables_of(Game.deal(name, 0)), find_variant(name)
     _search(root, variant, Budget(Limits(max_nodes=1000)))
     shorten(root, [])
-    if variant.family != SPIDER:
-        with suppress(OutOfBudget):
-            settle(root, variant, Budget(Limits(max_nodes=60_000)))
+    rehash(new_seen_set(0), new_seen_set(0))
 
 
 def _search(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list[int]]:
     with suppress(OutOfBudget):
-        if variant.family == SPIDER:
-            return _widen(root, variant, budget)
-        # The plain beam goes first, since it is what proves the deals of the `winnable` lists.
-        with budget.part(proof_nodes(variant)):
-            if (found := _widen(root, variant, budget))[0] != "unknown":
-                return found
-        return settle(root, variant, budget)
-    return "unknown", []
-
-
-def _widen(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list[int]]:
-    """Run ever wider plain beams. Raises `OutOfBudget`."""
-    shape, score = heuristics_of(variant).BEAM, scorers(variant)
-    width, too_wide, salt, exhausted = shape.first_width, 2**40, 0, False
-    while width > 0:
-        beam, before, salt = Beam(score, shape, width, salt, budget), budget.nodes, salt + 1
-        try:
-            line = beam.run(root)
-        except OutOfMemory:
-            width, too_wide = width // 2, width
-            continue
-        if line is not None and len(line := shorten(root, line)) <= STEP_LIMIT:
-            return "winnable", line
-        if line is None and beam.exhaustive:
-            # A clash of fingerprints could hide a position, so a second pass with other
-            # fingerprints must agree.
-            if exhausted:
-                return "unwinnable", []
-            exhausted = True
-            continue
-        affordable = int(0.9 * width * budget.nodes_left / max(budget.nodes - before, 1))
-        wider = min(GROWTH * width, max(affordable, width + 1))
-        # At the memory limit, a somewhat narrower pass still takes another path.
-        width = wider if wider < too_wide else width * 9 // 10
+        return _SETTLE[variant.family](root, variant, budget)
     return "unknown", []

@@ -6,16 +6,10 @@ from safetensors.numpy import save_file
 import solitaire_gym
 from solitaire_gym import InputError, load_agent
 from solitaire_gym.agents.features.choices import Choices, best_actions
-from solitaire_gym.agents.features.layout import SUMMARY_SIZE
-from solitaire_gym.agents.features.spider import MEMO, MEMO_SIZE
-from solitaire_gym.agents.features.summary import summary_scale
-from solitaire_gym.agents.features.value import evaluate, pack_network
 from solitaire_gym.agents.loading import shipped_weights
-from solitaire_gym.agents.ppo.networks import load_policy, load_tensors
+from solitaire_gym.agents.ppo.networks import load_policy
 from solitaire_gym.agents.weights import SHIPPED
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.observations.reading import visible_tables
-from solitaire_gym.training.self_play.version1 import ValueNetwork
 from tests.agents.helpers import board_env
 
 
@@ -32,13 +26,6 @@ def test_better_agents_win_more():
 def test_the_fast_networks_agree_with_torch(variant):
     game, env = find_variant(variant), board_env(variant)
     agent, policy = load_agent("ppo", variant), load_policy(shipped_weights("ppo", game))
-    weights, value = shipped_weights("planner-v1", game), ValueNetwork(game)
-    load_tensors(value, weights.tensors)
-    network, memos, summary = (
-        pack_network(weights),
-        np.zeros(MEMO_SIZE, MEMO),
-        np.zeros(SUMMARY_SIZE, np.float32),
-    )
     observation, info = env.reset(seed=1)
     for _ in range(30):
         output, seen = (
@@ -52,10 +39,6 @@ def test_the_fast_networks_agree_with_torch(variant):
         # Asked for a value alone, the policy has no mask but that of the rules.
         unmasked = agent.policy_output(observation, env.unwrapped.game.action_mask())
         assert policy.predict_values(seen).item() == pytest.approx(unmasked.value, abs=1e-4)
-        tables = visible_tables(game, observation)
-        compiled = evaluate(tables[0], network[0], memos, summary)
-        expected = value(torch.tensor(summary * summary_scale(game))).tolist()
-        assert compiled == pytest.approx(expected, abs=1e-4)
         observation, _, _, _, info = env.step(agent.act(observation, info["action_mask"]))
 
 
@@ -87,7 +70,7 @@ def test_wrong_weights_get_a_clear_error(tmp_path, monkeypatch):
         load_agent("ppo", "streets")
 
 
-@pytest.mark.parametrize("name", ["greedy", "ppo", "planner", "planner-v1"])
+@pytest.mark.parametrize("name", ["greedy", "ppo", "planner"])
 @pytest.mark.parametrize("variant", ["spider4", "maria"])
 def test_a_damaged_observation_is_refused_or_survived(name, variant):
     agent, chance = load_agent(name, variant, planner_nodes=50), np.random.default_rng(0)

@@ -8,11 +8,10 @@ import solitaire_gym
 from solitaire_gym.agents.weights import Weights
 from tests.helpers import TINY_RUN
 
-PLANNER = {"algorithm": "planner", "planner.nodes": 10, "planner.games": 4, "variant": "maria"}
-PLANNER |= {"policy": {}, "ppo": {}}
 SELF_PLAY = {"algorithm": "self-play", "variant": "spider2", "policy": {}, "ppo": {}}
 SELF_PLAY |= {"device": "auto"}
 SELF_PLAY |= {"self_play": {"nodes": 10, "final_nodes": 10, "games": 3, "sampled_deals": 1}}
+TORCH_SELF_PLAY = SELF_PLAY | {"self_play.network": "summary", "variant": "maria"}
 MLP = {"policy.name": "mlp", "env.observation": "flat", "validation.deals": "0"}
 OWN_POLICY = MLP | {"policy.name": f"{__name__}:OwnPolicy"}
 IMITATION = {"imitation.share": 0.5, "imitation.nodes": 20}

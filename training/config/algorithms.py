@@ -17,8 +17,7 @@ ALGORITHMS = {
         "ppo.learner:PPOLearner",
         ("device", "threads", "env", "policy", "ppo", "imitation", "curriculum"),
     ),
-    "planner": Algorithm("self_play.version1:PlannerLearner", ("device", "threads", "planner")),
-    "self-play": Algorithm("self_play.learner:SelfPlayLearner", ("threads", "self_play")),
+    "self-play": Algorithm("self_play.learner:SelfPlayLearner", ("device", "threads", "self_play")),
 }
 DEFAULT_ALGORITHM = "ppo"
 

@@ -13,13 +13,15 @@ from pydantic import (
     model_validator,
 )
 
+from solitaire_gym.agents.migrations import upgraded_config
+from solitaire_gym.agents.planner.network import NNUE, TORCH_NETWORKS
 from solitaire_gym.common.errors import unknown
 from solitaire_gym.envs.engine.variants import find_variant, find_variants
 from solitaire_gym.training.config.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, unread_by
 
 MAX_ROLLOUT = 2**21
 _POLICIES = ("plain", "card-scorer", "move-scorer", "mlp")
-_LATER_KEYS = {"move_cost", "kwargs"}
+_LATER_KEYS = {"move_cost", "kwargs", "network"}
 """Keys that the saved configs of earlier releases lack."""
 
 
@@ -129,27 +131,15 @@ class ImitationConfig(Section):
         return self
 
 
-class PlannerConfig(Section):
-    """Learning the value network of `planner-v1` from its own games."""
-
-    nodes: Annotated[Count, Field(le=100_000)] = 300
-    games: Annotated[Count, Field(le=256)] = 16
-    memory: Annotated[Count, Field(le=2_000_000)] = 60_000
-    reuse: Annotated[Count, Field(le=100)] = 3
-    batch_size: Annotated[Count, Field(le=65_536)] = 256
-    learning_rate: Rate = 1e-3
-    final_learning_rate: Annotated[float, Field(ge=0, le=0.1)] = 0.0
-    td_lambda: Fraction = 0.7
-    win_weight: Fraction = 0.3
-
-
 class SelfPlayConfig(Section):
     """Learning the planner's value network from its own games."""
 
+    network: str = NNUE
+    kwargs: dict[str, JsonValue] = {}
     nodes: Annotated[Count, Field(le=10_000)] = 100
     final_nodes: Annotated[Count, Field(le=10_000)] = 250
-    games: Annotated[Count, Field(le=256)] = 48
-    memory: Annotated[Count, Field(le=1_000_000)] = 16_000
+    games: Annotated[Count, Field(le=4096)] = 48
+    memory: Annotated[Count, Field(le=2_000_000)] = 16_000
     reuse: Annotated[float, Field(gt=0, le=100)] = 1.5
     batch_size: Annotated[Count, Field(ge=2, le=65_536)] = 64
     learning_rate: Rate = 2e-4
@@ -161,6 +151,23 @@ class SelfPlayConfig(Section):
     final_win_weight: Fraction = 0.95
     sampled_deals: Annotated[Whole, Field(ge=0, le=100)] = 0
     myopic_games: Annotated[Whole, Field(ge=0, le=10**15)] = 0
+
+    @property
+    def most_nodes(self) -> int:
+        return max(self.nodes, self.final_nodes)
+
+    @field_validator("network")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if ":" not in name and _folded(name) not in (built_in := (NNUE, *TORCH_NETWORKS)):
+            raise ValueError(f"choose {', '.join(built_in)}, or module:Class for your own")
+        return name.strip() if ":" in name else str(_folded(name))
+
+    @model_validator(mode="after")
+    def _takes_its_keywords(self) -> Self:
+        if self.kwargs and self.network == NNUE:
+            raise ValueError(f"kwargs are for a torch network, and not for {NNUE}")
+        return self
 
 
 class Stage(Section):
@@ -194,9 +201,13 @@ class Config(Section):
     policy: PolicyConfig = PolicyConfig()
     ppo: PPOConfig = PPOConfig()
     imitation: ImitationConfig = ImitationConfig()
-    planner: PlannerConfig = PlannerConfig()
     self_play: SelfPlayConfig = SelfPlayConfig()
     validation: ValidationConfig = ValidationConfig()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _of_any_release(cls, data: Any) -> Any:
+        return upgraded_config(data) if isinstance(data, dict) else data
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -225,7 +236,8 @@ class Config(Section):
 
     def ignored_keys(self) -> list[str]:
         """The dotted keys that were given, but that this algorithm does not read."""
-        ignored = []
+        is_compiled = self.algorithm == "self-play" and self.self_play.network == NNUE
+        ignored = ["device"] * (is_compiled and self.device == "cuda")
         for key in unread_by(self.algorithm):
             value, default = getattr(self, key), Config.model_fields[key].default
             if not isinstance(value, Section):

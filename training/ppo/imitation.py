@@ -9,7 +9,6 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from solitaire_gym.agents.loading import shipped_weights
-from solitaire_gym.agents.planner.teaching import GIVES_UP, Teacher
 from solitaire_gym.agents.ppo.own_policy import NEVER
 from solitaire_gym.agents.ppo.scoring import ScoringPolicy
 from solitaire_gym.envs.engine.variants import find_variant
@@ -18,6 +17,7 @@ from solitaire_gym.envs.runtime.batch import Batch
 from solitaire_gym.envs.runtime.episodes import PLAYING
 from solitaire_gym.envs.runtime.options import EnvOptions
 from solitaire_gym.training.config.schema import Config
+from solitaire_gym.training.ppo.teacher import GIVES_UP, Teacher
 from solitaire_gym.training.protocol import Round, between
 
 _GAMES = 256

@@ -21,6 +21,3 @@ class ReplayMemory:
     def draw(self, shape: int | tuple[int, ...], random: np.random.Generator) -> Array:
         """Random indexes into `samples`."""
         return random.integers(min(max(self.added, 1), len(self.samples)), size=shape)
-
-    def sample(self, count: int, random: np.random.Generator) -> Array:
-        return self.samples.take(self.draw(count, random))

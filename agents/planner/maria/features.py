@@ -8,7 +8,7 @@ import numpy as np
 
 from solitaire_gym.agents.planner.network import STAGES, Tables
 from solitaire_gym.agents.planner.places import gather_places, place
-from solitaire_gym.agents.planner.records import CARDS, EMPTY, PLACE_BYTES, RANKS, RUNNERS_UP
+from solitaire_gym.agents.search.records import CARDS, EMPTY, PLACE_BYTES, RANKS, RUNNERS_UP
 from solitaire_gym.envs.engine.cards import DECK_SIZE, KING, rank_of, suit_of
 from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Array, Record, Table, height
 from solitaire_gym.envs.games.maria.rules import build_class, fits_on, wanted_at_home
@@ -81,13 +81,9 @@ _WASTE_PLACES = np.repeat(
 
 
 @inlined
-def stage_of(stock: int) -> int:
-    return min((stock + 9) // 10, STAGES - 1)
-
-
-@inlined
-def place_unseen(context: Record) -> None:
-    """Put the stock among the places of the context."""
+def describe_stock(context: Record) -> None:
+    """Find the stage, and put the stock among the places of the context."""
+    context.stage = min((context.stock + 9) // 10, STAGES - 1)
     context.unseen_once = context.unseen_twice = 0
     for card in range(CARDS):
         copies = context.unseen[card]

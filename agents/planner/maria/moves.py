@@ -1,18 +1,46 @@
-"""The compound moves that are worth trying in the Maria family."""
+"""How the Maria family is searched: the compound moves that are worth trying, and what follows."""
 
 import numpy as np
 
-from solitaire_gym.agents.heuristics.maria import is_safe_home
-from solitaire_gym.agents.planner.carries import add_carries
-from solitaire_gym.agents.planner.guidance import Guidance
-from solitaire_gym.agents.planner.records import CARDS
+from solitaire_gym.agents.planner.maria.safety import is_safe_home
+from solitaire_gym.agents.search.carries import add_carries
 from solitaire_gym.agents.search.compound import single
+from solitaire_gym.agents.search.guidance import Guidance
+from solitaire_gym.agents.search.records import CARDS, top_of
+from solitaire_gym.envs.engine.cards import rank_of, suit_of
 from solitaire_gym.envs.engine.table import HOME, WASTE, Array, Record
 from solitaire_gym.envs.games.maria.rules import wanted_at_home
-from solitaire_gym.envs.jit.compiled import compiled
+from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import scratch
 
-GUIDANCE = Guidance(link_bonus=0.5, home_bonus=0.5, empty_cost=0.2, crowd_cost=0.8, deal_cost=0.0)
+_GUIDANCE = Guidance(link_bonus=0.5, home_bonus=0.5, empty_cost=0.2, crowd_cost=0.8, deal_cost=0.0)
+
+
+@inlined
+def guidance(context: Record) -> Guidance:
+    return _GUIDANCE
+
+
+@inlined
+def effort(context: Record, piles: Array, root: Record) -> int:
+    return 1
+
+
+@inlined
+def cards_that_leave(context: Record, pile: Record) -> int:
+    return 0
+
+
+@inlined
+def send_home(context: Record, node: Record, card: int) -> None:
+    heights = node.foundations[suit_of(card)]
+    heights[0 if heights[0] == rank_of(card) - 1 else 1] += 1
+    node.home += 1
+
+
+@inlined
+def gaps_before_dealing(context: Record, node: Record, empty: int) -> int:
+    return 0
 
 
 @compiled
@@ -26,7 +54,7 @@ def list_moves(context: Record, piles: Array, node: Record, moves: Array) -> int
         pile = piles[node.piles[source]]
         if pile.height == 0:
             continue
-        card = pile.cards[pile.height - 1]
+        card = top_of(pile)
         if wanted >> card & 1:
             if is_safe_home(node, card):
                 moves[0] = single(source, HOME, 1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from solitaire_gym.agents.planner.network import Tables
 from solitaire_gym.agents.planner.places import gather_places, place
-from solitaire_gym.agents.planner.records import BLANK, CARDS, EMPTY, PLACE_BYTES, RANKS, RUNNERS_UP
+from solitaire_gym.agents.search.records import BLANK, CARDS, EMPTY, PLACE_BYTES, RANKS, RUNNERS_UP
 from solitaire_gym.envs.engine.cards import EVERY_SUIT, FACE_DOWN, KING, rank_of
 from solitaire_gym.envs.engine.table import HOME, Array, Record, Table, height
 from solitaire_gym.envs.games.spider.rules import COLUMNS, FULL_RUN
@@ -70,13 +70,15 @@ _ONE_SUIT = (1 << KING + 1) - 2
 
 
 @inlined
-def stage_of(stock: int) -> int:
-    return min(stock // COLUMNS, _DEALS - 1)
+def describe_stock(context: Record) -> None:
+    context.stage = min(context.stock // COLUMNS, _DEALS - 1)
 
 
 @compiled
 def describe_pile(context: Record, pile: Record, rows: Array) -> int:
     """Fill in a pile that has its cards. Write its features' rows, and return their number."""
+    if pile.is_waste:
+        return 0
     cards, deals = pile.cards, context.stage
     hidden = pile.height
     while hidden and cards[hidden - 1] < FACE_DOWN:

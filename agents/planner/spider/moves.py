@@ -1,24 +1,51 @@
-"""The compound moves that are worth trying in Spider."""
+"""How Spider is searched: the compound moves that are worth trying, and what follows from them."""
 
 import numpy as np
 
-from solitaire_gym.agents.planner.carries import add_carries, steps_to_carry
-from solitaire_gym.agents.planner.guidance import Guidance
-from solitaire_gym.agents.planner.records import CARDS, EMPTY
+from solitaire_gym.agents.planner.spider.features import shows_a_whole_suit
+from solitaire_gym.agents.search.carries import add_carries, steps_to_carry
 from solitaire_gym.agents.search.compound import compound, single
-from solitaire_gym.envs.engine.cards import ACE, KING, rank_of
+from solitaire_gym.agents.search.guidance import Guidance
+from solitaire_gym.agents.search.records import CARDS, EMPTY, top_of
+from solitaire_gym.envs.engine.cards import ACE, DECK_SIZE, KING, rank_of, suit_of
 from solitaire_gym.envs.engine.table import Array, Record
-from solitaire_gym.envs.games.spider.rules import COLUMNS
+from solitaire_gym.envs.games.spider.rules import COLUMNS, FULL_RUN
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 
-GUIDANCE = Guidance(link_bonus=0.15, home_bonus=0.0, empty_cost=0.0, crowd_cost=0.1, deal_cost=0.5)
-"""The network sees few deals from positions that could still turn a card, and so overrates them.
-
-Without a cost for a deal, self-play can sink into dealing at once.
-"""
+_GUIDANCE = Guidance(link_bonus=0.15, home_bonus=0.0, empty_cost=0.0, crowd_cost=0.1, deal_cost=0.5)
 EFFORT_FOR_A_SUIT = 4
 """Completing a suit is worth much, and can take a hundred moves."""
+
+
+@inlined
+def guidance(context: Record) -> Guidance:
+    """The network sees few deals from positions that could still turn a card, and overrates them.
+
+    Without a cost for a deal, self-play can sink into dealing at once.
+    """
+    return _GUIDANCE
+
+
+@inlined
+def effort(context: Record, piles: Array, root: Record) -> int:
+    return EFFORT_FOR_A_SUIT if shows_a_whole_suit(piles, root) else 1
+
+
+@inlined
+def cards_that_leave(context: Record, pile: Record) -> int:
+    return FULL_RUN if pile.units > 0 and pile.unit_ends[0] == FULL_RUN else 0
+
+
+@inlined
+def send_home(context: Record, node: Record, card: int) -> None:
+    node.runs[suit_of(card)] += 1
+    node.home += FULL_RUN
+
+
+@inlined
+def gaps_before_dealing(context: Record, node: Record, empty: int) -> int:
+    return empty if DECK_SIZE - node.home - context.stock >= COLUMNS else 0
 
 
 @compiled
@@ -30,7 +57,7 @@ def list_moves(context: Record, piles: Array, node: Record, moves: Array) -> int
         pile = piles[node.piles[column]]
         topped_by[pile.top_class] |= 1 << column
         if pile.units:
-            tops |= 1 << _top(pile)
+            tops |= 1 << top_of(pile)
             tails |= pile.run_tails
             kings |= int(pile.unit_wants[0] > KING) << column
     found = 0
@@ -49,11 +76,6 @@ def list_moves(context: Record, piles: Array, node: Record, moves: Array) -> int
 
 
 @inlined
-def _top(pile: Record) -> int:
-    return int(pile.cards[pile.height - 1])
-
-
-@inlined
 def _add_splits(
     piles: Array, node: Record, source: int, topped_by: Array, unfit: int, moves: Array, found: int
 ) -> int:
@@ -69,7 +91,7 @@ def _add_splits(
             target = lowest_bit(targets)
             targets &= targets - 1
             other, barred = piles[node.piles[target]], unfit | 1 << source | 1 << target
-            if _top(other) == card + 1 and other.unit_wants[0] > pile.unit_wants[unit]:
+            if top_of(other) == card + 1 and other.unit_wants[0] > pile.unit_wants[unit]:
                 steps = steps_to_carry(pile, count, topped_by, barred, empty)
                 moves[found] = compound(source, target, count, 0, barred, steps)
                 found += steps > 0

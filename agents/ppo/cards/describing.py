@@ -14,18 +14,17 @@ from solitaire_gym.agents.features.facts import DEALS, FACTS, state_facts
 from solitaire_gym.agents.features.offers import checked_masks, offered_moves
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.network import HIDDEN, MAX_ROWS, network_from
-from solitaire_gym.agents.planner.records import CARDS, MAX_PILE_FEATURES, SLOT_BLOCKS, SLOTS
-from solitaire_gym.agents.planner.tree import (
+from solitaire_gym.agents.planner.nnue import sum_new_piles, values_and_units
+from solitaire_gym.agents.ppo.cards.mobility import MOBILITY_SIZE, write_mobility
+from solitaire_gym.agents.search.compound import single
+from solitaire_gym.agents.search.records import CARDS, MAX_PILE_FEATURES, SLOT_BLOCKS, SLOTS
+from solitaire_gym.agents.search.tree import (
     PILES_FOR_A_MOVE,
     Tree,
-    describe_afresh,
     follow,
     new_tree,
     plant,
 )
-from solitaire_gym.agents.planner.valuing import values_and_units
-from solitaire_gym.agents.ppo.cards.mobility import MOBILITY_SIZE, write_mobility
-from solitaire_gym.agents.search.compound import single
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.rules import MAX_ACTIONS, action_of, legal_moves
@@ -136,7 +135,7 @@ def _describe(
         valued, found = _list_moves(table, masks[position], moves)
         if used + (found + 1) * _MOST_ROWS > len(rows):
             return -1, 0
-        plant(tree, table, network)
+        plant(tree, table)
         context.nodes = 1
         _write_view(tree, network, root, view)
         view[_STAGE] = context.stage / 4
@@ -155,7 +154,7 @@ def _describe(
                 row[VALUE] = _CHANGE_SCALE * (view[_DEAL_VALUE] - view[VALUE])
                 continue
             source, target, cards = unpack(move)
-            follow(tree, network, 0, single(source, target, cards), node)
+            follow(tree, 0, single(source, target, cards), node)
             _write_change(tree, network, view, row)
             state_facts(table, move, row[VIEW_SIZE:])
             used = _write_changed_rows(tree, slots, starts, tally, dropped, rows, bag)
@@ -165,6 +164,7 @@ def _describe(
 @compiled
 def _write_view(tree: Tree, network: Record, node: Record, view: Array) -> None:
     context = tree.context[0]
+    sum_new_piles(tree, network)
     playing_on, dealing = values_and_units(context, tree.piles, network, node, view)
     write_mobility(context, tree.piles, node, tree.moves, view[HIDDEN:])
     links, empty = node.home, 0
@@ -199,13 +199,21 @@ def _write_bag(tree: Tree, slots: Array, starts: Array, rows: Array, used: int, 
     bag[0] = used
     for index in range(WASTE + 1):
         starts[index] = used
-        pile = tree.piles[tree.nodes[0].piles[index]]
-        used += describe_afresh(tree.context[0], pile, rows[used:])
+        used = _add_rows(tree, tree.nodes[0].piles[index], rows, used)
     starts[WASTE + 1] = used
     for row in slots:
         rows[used] = row
         used += row != 0
     bag[1] = bag[2] = used
+    return used
+
+
+@inlined
+def _add_rows(tree: Tree, number: int, rows: Array, used: int) -> int:
+    """Add a pile's features, and return where they end."""
+    for row in tree.rows[tree.piles[number].first_row : tree.piles[number].end_row]:
+        rows[used] = row
+        used += 1
     return used
 
 
@@ -222,7 +230,7 @@ def _write_changed_rows(
                 dropped[old] = row
                 tally[row] += 1
                 old += 1
-            end += describe_afresh(context, tree.piles[node.piles[index]], rows[end:])
+            end = _add_rows(tree, node.piles[index], rows, end)
     added, lost = np.uint64(bag[0]), np.uint64(0)
     for row in rows[bag[0] : end]:  # What the piles had before and after cancels out.
         rows[added] = row

@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from solitaire_gym.agents.heuristics.maria import nearest_shipped
 from solitaire_gym.agents.planner.network import network_from
-from solitaire_gym.agents.planner.records import NODE, PILE
-from solitaire_gym.agents.planner.search import MAX_LINE, NO_SCORE
-from solitaire_gym.agents.planner.tree import NO_NODE, Tree, new_tree
+from solitaire_gym.agents.search.best_first import MAX_LINE
+from solitaire_gym.agents.search.judging import CERTAIN, NO_SCORE
+from solitaire_gym.agents.search.records import NODE, PILE
+from solitaire_gym.agents.search.tree import NO_NODE, ROWS_FOR_A_PILE, Tree, new_tree
 from solitaire_gym.agents.solver.limits import Budget, OutOfBudget
 from solitaire_gym.agents.solver.maria.stage import add_roots, end_stage, explore
 from solitaire_gym.agents.weights import Weights
@@ -23,14 +23,17 @@ _CROWD_COST = 0.6
 _CHUNK = 2**14
 """Nodes between two looks at the clock, and at Ctrl-C."""
 _WORKING_BYTES, _TRAIL_BYTES = 120, 2000
+_PILE_BYTES = PILE.itemsize + 2 * ROWS_FOR_A_PILE
 BYTES_FOR_A_ROOT = (
-    NODES_FOR_A_ROOT * (NODE.itemsize + _WORKING_BYTES) + (WASTE + 1) * PILE.itemsize + _TRAIL_BYTES
+    NODES_FOR_A_ROOT * (NODE.itemsize + _WORKING_BYTES) + (WASTE + 1) * _PILE_BYTES + _TRAIL_BYTES
 )
 
 
 @cache
 def network_for(variant: Variant) -> Array:
-    return network_from(Weights.find(f"shipped:self-play-{nearest_shipped(variant)}"))
+    """That of the variant whose rules are nearest, so that a new one needs none."""
+    nearest = "forty-thieves" if variant.in_suit else "streets" if variant.piles > 9 else "maria"
+    return network_from(Weights.find(f"shipped:self-play-{nearest}"))
 
 
 def guided_pass(root: Array, network: Array, width: int, budget: Budget) -> list[int] | None:
@@ -50,27 +53,25 @@ def guided_pass(root: Array, network: Array, width: int, budget: Budget) -> list
 def _tree_for(width: int) -> Tree:
     """Few moves make a pile that is new, so the room for piles is what the roots could need."""
     capacity = NODES_FOR_A_ROOT * width + _SPARE_NODES
-    tree = new_tree(capacity)
-    return tree._replace(
-        piles=tree.piles[: (WASTE + 1) * width + _SPARE_NODES],
-        crowds=np.zeros(2 << capacity.bit_length(), np.int32),
-    )
+    tree = new_tree(capacity, piles=(WASTE + 1) * width + _SPARE_NODES)
+    return tree._replace(crowds=np.zeros(2 << capacity.bit_length(), np.int32))
 
 
 def _search(tree: Tree, network: Array, tables: Array, budget: Budget) -> int:
     """Fill the tree from these roots. Returns a won node, or NO_NODE."""
-    if len(tree.nodes) > budget.nodes_left:
+    if len(tables) > budget.nodes_left:
         raise OutOfBudget
     context = tree.context[0]
     for first in range(0, len(tables), _CHUNK):
         add_roots(tree, network[0], tables, first, end := min(first + _CHUNK, len(tables)))
         budget.spend(end - first)
-    won = NO_NODE
-    while context["waiting"] and won == NO_NODE:
+    context["limit"], goes_on = min(len(tree.nodes), context["nodes"] + budget.nodes_left), True
+    while goes_on:
         before = int(context["nodes"])
-        won = explore(tree, network[0], before + _CHUNK)
+        goes_on = explore(tree, network[0], before + _CHUNK)
         budget.spend(int(context["nodes"]) - before)
-    return won
+    best = int(context["best"])
+    return best if tree.nodes["score"][best] == CERTAIN else NO_NODE
 
 
 def _best_leaves(tree: Tree, width: int) -> Array:

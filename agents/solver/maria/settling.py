@@ -1,4 +1,4 @@
-"""Settling a hard deal: ever wider guided beams look for a win, in turn with a proof of loss."""
+"""Settling a deal: ever wider guided beams look for a win, in turn with a proof of loss."""
 
 from solitaire_gym.agents.search.shortening import shorten
 from solitaire_gym.agents.solver.limits import Budget, Verdict
@@ -8,12 +8,12 @@ from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.runtime.options import STEP_LIMIT
 
-_FIRST_WIDTH, _GROWTH = 30, 4
+_FIRST_WIDTH, _GROWTH = 8, 4
 _WIDEST = 1_000_000
 """The frontier has 24 bits for the number of a node."""
 _PROOF_SHARE = 0.3
 """Of the nodes of each pass, and of the memory."""
-_FEWEST_PROOF_NODES = 50_000
+_FIRST_PROOF_NODES = 50_000
 _SAFETY = 0.75
 """A wider pass costs more for each root, and the proof takes its share."""
 
@@ -24,7 +24,9 @@ def settle(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list
     widest = min((budget.bytes - proof_bytes) // BYTES_FOR_A_ROOT, _WIDEST)
     proof, width, nodes = Proof(root, 1, proof_bytes), _FIRST_WIDTH, 0
     while width > 0:
-        proof.go_on(max(int(_PROOF_SHARE * nodes), _FEWEST_PROOF_NODES), budget)
+        proof.go_on(
+            int(_PROOF_SHARE * (nodes or min(_FIRST_PROOF_NODES, budget.nodes_left))), budget
+        )
         if proof.is_complete:
             # A clash of fingerprints could hide a position, so a second search with other
             # fingerprints must agree.

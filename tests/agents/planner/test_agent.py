@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from solitaire_gym import Game, InputError, evaluate, hint, load_agent
+from solitaire_gym import Game, InputError, hint, load_agent
 from solitaire_gym.agents.planner.lookahead import Lookahead
+from solitaire_gym.envs.engine.cards import FACE_DOWN
 from solitaire_gym.envs.engine.table import STOCK
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.observations.board import HEIGHTS
@@ -47,7 +48,7 @@ def test_the_lookahead_changes_choices_but_sees_no_hidden_card(variant, tmp_path
     best_leaf, changes = Lookahead.best_leaf, []
 
     def watched(lookahead, tree, best, *rest):
-        leaf = best_leaf(lookahead, tree, best, *rest)
+        leaf = yield from best_leaf(lookahead, tree, best, *rest)
         changes.append(leaf != best)
         return leaf
 
@@ -114,7 +115,13 @@ def test_the_chance_tells_won_games_from_lost_ones():
         agent.win_chance(np.zeros(386, np.float32))
 
 
-def test_it_beats_the_planner_of_version_1_at_an_equal_budget():
-    summary = evaluate("spider4", ["planner", "planner-v1"], "validation:60", planner_nodes=500)
-    new, old = (agent["wins"]["count"] for agent in summary["agents"].values())
-    assert new >= max(old + 5, 18)
+@pytest.mark.parametrize("variant", ["spider4", "maria"])
+def test_the_blind_chance_of_the_best_leaf_is_the_chance_before_it(variant):
+    agent, env, leaves = load_agent("planner", variant, planner_nodes=4000), board_env(variant), 0
+    observation, info = env.reset(options={"deal": 2})
+    for _ in range(25):
+        before, action = observation, agent.act(observation, info["action_mask"])
+        observation, *_, info = env.step(action)
+        if np.sum(observation[:HEIGHTS] == FACE_DOWN) < np.sum(before[:HEIGHTS] == FACE_DOWN):
+            leaves += agent.blind_chance(before, action) == agent.win_chance(before)
+    assert leaves >= 5

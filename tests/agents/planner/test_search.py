@@ -9,9 +9,12 @@ import pytest
 from solitaire_gym import Game
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.network import BIAS_ROW, ROW_UNIT, SHARED, network_from
-from solitaire_gym.agents.planner.search import CERTAIN, MAX_LINE, play_to, search
-from solitaire_gym.agents.planner.tree import NO_NODE, new_tree
-from solitaire_gym.agents.planner.valuing import MAX_FEATURES, values_of, write_features
+from solitaire_gym.agents.planner.nnue import MAX_FEATURES, search, values_of, write_features
+from solitaire_gym.agents.planner.unseen import hide
+from solitaire_gym.agents.planner.values import write_node_board
+from solitaire_gym.agents.search.best_first import MAX_LINE, play_to
+from solitaire_gym.agents.search.judging import CERTAIN
+from solitaire_gym.agents.search.tree import NO_NODE, new_tree
 from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import FACE_DOWN
 from solitaire_gym.envs.engine.masks import NO_ACTION
@@ -20,6 +23,7 @@ from solitaire_gym.envs.engine.rules import action_of
 from solitaire_gym.envs.engine.table import WASTE
 from solitaire_gym.envs.engine.variants import SPIDER, find_variant
 from solitaire_gym.envs.game import tables_of
+from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
 from tests.helpers import NAMES, almost_won, endgame, run_of, spider
 
 pytestmark = pytest.mark.slow
@@ -69,6 +73,7 @@ def check_every_node(variant, tables):
     """Returns the most moves in one compound move."""
     tree, _ = searched(variant, tables)
     root, lengths, longest = tree.context["table"], [], 0
+    boards = np.zeros((2, BOARD_SIZE), np.int8)
     for number, node in enumerate(tree.nodes[: tree.context["nodes"][0]]):
         line = line_to(tree, number, root)
         [table] = replayed(root, line)
@@ -79,6 +84,10 @@ def check_every_node(variant, tables):
                 assert node["turned"]
             assert table["cards"][slice(*table["start"][index : index + 2])].tolist() == believed
         assert index == WASTE and (table["foundations"] == node["foundations"]).all()
+        hide(table)
+        write_board(table, False, boards[0])
+        write_node_board(tree, number, boards[1])
+        assert boards[0].tolist() == boards[1].tolist()
         assert not node["deals"] or replayed(root, [*line, DEAL]) is not None
         lengths.append(len(line))
         longest = max(longest, len(line) - lengths[max(node["parent"], 0)])

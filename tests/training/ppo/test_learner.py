@@ -4,7 +4,6 @@ import torch
 
 import solitaire_gym
 from solitaire_gym.agents.loading import shipped_weights
-from solitaire_gym.agents.planner.teaching import Teacher
 from solitaire_gym.agents.ppo.agent import ppo_agent
 from solitaire_gym.agents.ppo.sb3_private import learn_one_rollout
 from solitaire_gym.agents.weights import Weights
@@ -15,6 +14,7 @@ from solitaire_gym.envs.runtime.episodes import WON
 from solitaire_gym.envs.runtime.options import EnvOptions
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.ppo.learner import PPOLearner
+from solitaire_gym.training.ppo.teacher import Teacher
 from tests.helpers import TINY_RUN
 
 

@@ -18,8 +18,8 @@ from tests.training.helpers import (
     IMITATION,
     MLP,
     OWN_POLICY,
-    PLANNER,
     SELF_PLAY,
+    TORCH_SELF_PLAY,
     checkpoint_of,
     log_of,
     same_tensors,
@@ -47,8 +47,8 @@ def test_a_short_real_run_learns_to_win(tmp_path):
 
 @pytest.mark.parametrize(
     "overrides",
-    [{}, PLANNER, SELF_PLAY, MLP, OWN_POLICY, MLP | IMITATION],
-    ids=["ppo", "planner", "self-play", "mlp", "own", "imitation"],
+    [{}, TORCH_SELF_PLAY, SELF_PLAY, MLP, OWN_POLICY, MLP | IMITATION],
+    ids=["ppo", "torch-self-play", "self-play", "mlp", "own", "imitation"],
 )
 def test_the_seed_decides_the_weights_and_they_play(tmp_path, overrides):
     first, again, other = (
@@ -57,7 +57,7 @@ def test_the_seed_decides_the_weights_and_they_play(tmp_path, overrides):
     )
     assert same_tensors(Weights.load(first), Weights.load(again))
     assert not same_tensors(Weights.load(first), Weights.load(other))
-    nodes = {"planner_nodes": 10} if overrides in (PLANNER, SELF_PLAY) else {}
+    nodes = {"planner_nodes": 10} if overrides in (TORCH_SELF_PLAY, SELF_PLAY) else {}
     summary = solitaire_gym.evaluate(Weights.load(first).variant.name, first, 0, **nodes)
     assert summary["agents"][str(first)]["mean_moves"] >= 5
 
@@ -142,7 +142,7 @@ def test_a_log_that_another_program_holds_open_does_not_end_the_run(tmp_path, mo
 
 
 def test_keys_that_the_algorithm_ignores_get_a_warning(tmp_path):
-    overrides = PLANNER | {"steps": 1, "ppo.gamma": 0.998, "env.reward": "sparse"}
-    with pytest.warns(UserWarning, match="algorithm: planner ignores env.reward, ppo.gamma$"):
+    overrides = TORCH_SELF_PLAY | {"steps": 1, "ppo.gamma": 0.998, "env.reward": "sparse"}
+    with pytest.warns(UserWarning, match="algorithm: self-play ignores env.reward, ppo.gamma$"):
         train(tmp_path, overrides)
     assert load_config(tmp_path / "config.yaml").ignored_keys() == ["env.reward"]

@@ -3,8 +3,9 @@ import pytest
 
 from solitaire_gym import InputError
 from solitaire_gym.agents.planner.family import FEATURE_TABLES
-from solitaire_gym.agents.planner.learning import factors_of_rows
 from solitaire_gym.agents.weights import Weights
+from solitaire_gym.training.self_play.backprop import factors_of_rows
+from tests.release.stored import SECOND
 from tests.training.helpers import SELF_PLAY, checkpoint_of, log_of, same_tensors, train
 
 pytestmark = pytest.mark.slow
@@ -41,13 +42,13 @@ def test_a_run_resumes_with_its_optimiser_and_its_count_of_games(tmp_path):
     assert np.corrcoef(*(each["network/rows"].ravel() for each in (before, after)))[0, 1] > 0.9
 
 
-def test_a_run_starts_from_the_shipped_network_but_not_from_one_of_version_1(tmp_path):
+def test_a_run_starts_from_the_shipped_network_but_not_from_one_of_another_kind(tmp_path):
     overrides = SELF_PLAY | {"start_from": "shipped:self-play-spider4", "steps": 500}
     overrides |= {"self_play.learning_rate": 1e-9, "self_play.final_learning_rate": 1e-9}
     start, end = Weights.find(overrides["start_from"]), Weights.load(train(tmp_path, overrides))
     assert np.array_equal(start.tensors["rows"][2:12_000], end.tensors["rows"][2:12_000])
     with pytest.raises(InputError, match=r"cannot start|not fit"):
-        train(tmp_path / "no", overrides | {"start_from": "shipped:planner-spider2"})
+        train(tmp_path / "no", overrides | {"start_from": SECOND / "planner-spider2.safetensors"})
 
 
 @pytest.mark.parametrize("tables", FEATURE_TABLES.values())

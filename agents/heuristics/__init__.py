@@ -1,1 +1,0 @@
-"""All that a search knows about a family of games, one module for each family."""

@@ -1,0 +1,126 @@
+"""The search with the shipped kind of network, whose values are updated from node to node."""
+
+import numpy as np
+
+from solitaire_gym.agents.planner import family
+from solitaire_gym.agents.planner.network import (
+    BIAS_ROW,
+    DEALING,
+    HIDDEN,
+    PLAYING_ON,
+    ROW_UNIT,
+    WIDTH,
+    activate,
+    output,
+)
+from solitaire_gym.agents.search.best_first import advance, begin, best_leaf
+from solitaire_gym.agents.search.judging import NO_SCORE
+from solitaire_gym.agents.search.records import CARDS, SLOT_BLOCKS, SLOTS
+from solitaire_gym.agents.search.tree import NO_NODE, Tree
+from solitaire_gym.envs.engine.table import WASTE, Array, Record, Table
+from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.jit.intrinsics import lowest_bit, scratch
+from solitaire_gym.envs.jit.vectors import as_floats, differences, load, store
+
+MAX_FEATURES = 640
+"""Above the number of features of any position in a game that began with a deal."""
+FOUND = np.dtype([("leaf", np.int32), ("value", np.float32), ("nodes", np.int32)])
+"""What a search found: its best leaf or NO_NODE, that leaf's value or NO_SCORE, and its size."""
+_ZEROS = np.zeros(WIDTH, np.int16)
+
+
+@compiled
+def search(tree: Tree, table: Table, network: Record, patience: int) -> int:
+    """A whole search. Returns the best leaf, or NO_NODE."""
+    begin(tree, table, patience, 1)
+    while True:
+        value_new_nodes(tree, network)
+        if not advance(tree):
+            return best_leaf(tree)
+
+
+@compiled
+def search_each(tree: Tree, tables: Array, network: Record, patience: int, found: Array) -> None:
+    for index in range(len(tables)):
+        search(tree, tables[index], network, patience)
+        report(tree, found[index])
+
+
+@inlined
+def report(tree: Tree, found: Record) -> None:
+    """Fill in a FOUND, after a search."""
+    found.leaf, found.nodes = best_leaf(tree), tree.context[0].nodes
+    found.value = NO_SCORE if found.leaf == NO_NODE else tree.nodes[found.leaf].value
+
+
+@inlined
+def value_new_nodes(tree: Tree, network: Record) -> None:
+    context = tree.context[0]
+    sum_new_piles(tree, network)
+    for number in range(context.judged, context.nodes):
+        node = tree.nodes[number]
+        node.playing_on, node.dealing = values_of(context, tree.piles, network, node)
+
+
+@inlined
+def sum_new_piles(tree: Tree, network: Record) -> None:
+    """This must come between the making of a node and its valuing."""
+    context = tree.context[0]
+    if context.summed == 0:  # The tree has just been planted, and pile 0 is never used.
+        store(context.last_sum, 0, load(network.rows, BIAS_ROW, WIDTH))
+        for slot in range(SLOTS):
+            context.last_slots[slot] = 0
+    for number in range(max(context.summed, 1), context.piles):
+        pile, total = tree.piles[number], load(_ZEROS, 0, WIDTH)
+        for row in tree.rows[pile.first_row : pile.end_row]:
+            total += load(network.rows, row, WIDTH)
+        store(pile.sum, 0, total)
+    context.summed = context.piles
+
+
+@compiled
+def values_of(context: Record, piles: Array, network: Record, node: Record) -> tuple[float, float]:
+    """The log-odds of playing on, and of dealing now."""
+    return values_and_units(context, piles, network, node, scratch(HIDDEN, np.float32))
+
+
+@inlined
+def values_and_units(
+    context: Record, piles: Array, network: Record, node: Record, second: Array
+) -> tuple[float, float]:
+    """Like `values_of`, and write the activations of the network's last hidden layer."""
+    slots, last = scratch(SLOTS, np.uint16), context.last_slots
+    family.describe_position(context, piles, node, slots)
+    total = load(context.last_sum, 0, WIDTH)
+    for block in range(SLOT_BLOCKS):
+        changed = differences(load(slots, block, CARDS), load(last, block, CARDS))
+        while changed:
+            slot = block * CARDS + lowest_bit(changed)
+            total += load(network.rows, slots[slot], WIDTH) - load(network.rows, last[slot], WIDTH)
+            changed &= changed - 1
+    store(context.last_sum, 0, total)
+    store(last, 0, load(slots, 0, SLOTS))
+    for index in range(WASTE + 1):
+        total += load(piles[node.piles[index]].sum, 0, WIDTH)
+
+    first = scratch(WIDTH, np.float32)
+    store(first, 0, as_floats(total) * ROW_UNIT)
+    activate(network, first, second)
+    playing_on = output(network, first, second, context.stage, PLAYING_ON)
+    return playing_on, output(network, first, second, context.stage, DEALING)
+
+
+@compiled
+def write_features(tree: Tree, node: Record, rows: Array) -> int:
+    """Write the rows of all a node's features, as many as fit, and return their number."""
+    context, slots, found = tree.context[0], scratch(SLOTS, np.uint16), 0
+    family.describe_position(context, tree.piles, node, slots)
+    for slot in range(SLOTS):
+        rows[found] = slots[slot]
+        found += slots[slot] != 0
+    for index in range(WASTE + 1):
+        pile = tree.piles[node.piles[index]]
+        for row in tree.rows[pile.first_row : pile.end_row][: len(rows) - found]:
+            rows[found] = row
+            found += 1
+    return found

@@ -1,1 +1,0 @@
-"""The search that plays planner weights of format version 1."""
