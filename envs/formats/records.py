@@ -11,6 +11,15 @@ from solitaire_gym.envs.game import Game
 
 GameRecord: TypeAlias = dict[str, Any]
 
+ENDINGS = {
+    "stuck": "no move could help",
+    "repeats": "only repeats were left",
+    "no_progress": "there was no progress for too long",
+    "step_limit": "the step limit was reached",
+    "unfinished": "it was left unfinished",
+}
+"""The ways in which a game is not won, in words."""
+
 
 def make_record(
     start: Game, deal: object, agent: str, moves: list[str], won: bool, seconds: float
@@ -48,6 +57,17 @@ def replay(record: Mapping[str, Any]) -> Iterator[Game]:
     if fields.get("won", game.won) != game.won:
         outcome = "win" if game.won else "do not win"
         raise InputError(f"the record says won: {quote(fields['won'])}, but its moves {outcome}")
+
+
+def end_of(record: GameRecord) -> str:
+    """How a checked record ends: "won", or a key of ENDINGS."""
+    if record.get("won"):
+        return "won"
+    [last] = deque(replay(record), maxlen=1)
+    if last.won:
+        return "won"
+    told = str(record.get("end"))
+    return told if told in ENDINGS else "stuck" if last.stuck else "unfinished"
 
 
 def read_records(path: PathLike) -> Iterator[GameRecord]:

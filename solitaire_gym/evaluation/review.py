@@ -1,16 +1,12 @@
 """Where an agent loses: the move that spoiled each lost game, and its chance's largest falls."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from solitaire_gym.agents.loading import shipped_weights
-from solitaire_gym.agents.planner.agent import PlannerAgent
-from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.agents.solver.search import solve
 from solitaire_gym.common.errors import InputError
@@ -18,9 +14,11 @@ from solitaire_gym.common.parallel.workers import open_workers
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import PathLike
 from solitaire_gym.common.versions import versions
-from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.envs.formats.records import GameRecord, read_records, replay
-from solitaire_gym.envs.game import Game
+from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.positions import has_unknown_cards
+from solitaire_gym.envs.formats.records import GameRecord, end_of, read_records, replay
+from solitaire_gym.envs.game import Game, tables_of
+from solitaire_gym.evaluation.chances import Change, blind_chance, cause_of, chances_along
 from solitaire_gym.evaluation.evaluate import SUMMARY_FORMAT
 
 DEFAULT_NODES = 1_000_000
@@ -34,8 +32,8 @@ def review(path: PathLike, limits: Limits, jobs: int, progress: bool) -> dict[st
     played, lost = Counter[str](), []
     for number, record in enumerate(read_records(path), 1):
         played[agent := str(record.get("agent") or "unnamed")] += 1
-        if not _ends_won(record):
-            lost.append(record | {"agent": agent, "number": number})
+        if (end := end_of(record)) != "won":
+            lost.append(record | {"agent": agent, "number": number, "end": end})
     if not played:
         raise InputError(f"{path} holds no records")
     games = []
@@ -64,7 +62,7 @@ class ReviewJob:
     def __call__(self, record: GameRecord) -> dict[str, Any]:
         games, moves = list(replay(record)), record["moves"]
         last, finding = self._last_winnable(games)
-        found = {key: record.get(key) for key in ("number", "agent", "variant", "deal")}
+        found = {key: record.get(key) for key in ("number", "agent", "variant", "deal", "end")}
         found |= {"moves": len(moves), "finding": finding, "last_winnable": last}
         if last is not None and finding in SPOILED:
             found["spoiled_by"] = _move(games, moves, last)
@@ -73,6 +71,8 @@ class ReviewJob:
 
     def _last_winnable(self, games: Sequence[Game]) -> tuple[int | None, str]:
         """Every position before a winnable one is winnable too, so halving finds the last."""
+        if has_unknown_cards(tables_of(games[0])):
+            return None, "cards not known"
         if (verdict := self._verdict(games[0])) == "unwinnable":
             return None, "lost from the start"
         if (after := self._verdict(games[-1])) == "winnable":
@@ -92,30 +92,24 @@ class ReviewJob:
         return solve(game, **asdict(self.limits)).verdict
 
 
-def chances_along(games: Sequence[Game]) -> list[float]:
-    """The planner's fair chance of winning from each position; none if it lacks the variant."""
-    planner = _planner(games[0].variant)
-    return [planner.win_chance(game.observe("board")) for game in games] if planner else []
-
-
-@cache
-def _planner(name: str) -> PlannerAgent | None:
-    variant = find_variant(name)
-    plays = AGENTS["planner"].plays(variant)
-    return PlannerAgent(shipped_weights("planner", variant)) if plays else None
-
-
 def _largest_falls(
     games: Sequence[Game], moves: Sequence[str], chances: Sequence[float]
 ) -> Iterator[dict[str, Any]]:
     falls = -np.diff(chances)
     for index in np.argsort(-falls, kind="stable")[:_FALLS].tolist():
         if falls[index] >= _SMALLEST_FALL:
-            yield _move(games, moves, index) | {"from": chances[index], "to": chances[index + 1]}
+            blind = blind_chance(games[index], Move.parse(moves[index]))
+            change = Change(chances[index], blind, chances[index + 1])
+            yield _move(games, moves, index) | {
+                "from": change.before,
+                "to": change.after,
+                "cost": change.cost,
+                "luck": change.luck,
+                "cause": cause_of(change.cost, change.luck),
+            }
 
 
-def kind_of(move: str, before: Game, after: Game) -> str:
-    """After a deal or a turned card, luck has a share in a fall."""
+def _kind_of(move: str, before: Game, after: Game) -> str:
     if move == "deal":
         return "deal"
     turned = before.to_dict()["face_down"] != after.to_dict()["face_down"]
@@ -127,28 +121,25 @@ def _move(games: Sequence[Game], moves: Sequence[str], index: int) -> dict[str, 
     return {
         "number": index + 1,
         "move": moves[index],
-        "kind": kind_of(moves[index], games[index], games[index + 1]),
+        "kind": _kind_of(moves[index], games[index], games[index + 1]),
         "stock": len(games[index].to_dict()["stock"]),
     }
 
 
-def _ends_won(record: GameRecord) -> bool:
-    if "won" in record:  # Reading it has checked that.
-        return bool(record["won"])
-    *_, last = replay(record)
-    return last.won
-
-
 def _totals(played: int, games: Sequence[dict[str, Any]]) -> dict[str, Any]:
     spoilers = [game["spoiled_by"] for game in games if "spoiled_by" in game]
+    largest = [game["falls"][0] for game in games if game["falls"]]
     return {
         "games": played,
         "lost": len(games),
-        "findings": dict(Counter(game["finding"] for game in games).most_common()),
-        "spoiled_by": dict(Counter(move["kind"] for move in spoilers).most_common()),
+        "findings": _counted(game["finding"] for game in games),
+        "spoiled_by": _counted(move["kind"] for move in spoilers),
         "median_move": float(np.median([m["number"] for m in spoilers])) if spoilers else None,
         "median_stock": float(np.median([m["stock"] for m in spoilers])) if spoilers else None,
-        "largest_fall_at": dict(
-            Counter(game["falls"][0]["kind"] for game in games if game["falls"]).most_common()
-        ),
+        "largest_fall_at": _counted(fall["kind"] for fall in largest),
+        "largest_fall_by": _counted(fall["cause"] for fall in largest),
     }
+
+
+def _counted(names: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(names).most_common())

@@ -1,6 +1,5 @@
 """What the page can ask, and the table of routes."""
 
-import json
 import secrets
 from collections.abc import Callable
 from functools import partial
@@ -10,42 +9,40 @@ import anyio.from_thread
 
 from solitaire_gym.agents.hints import hint
 from solitaire_gym.agents.ppo.scoring_agent import ScoringAgent
-from solitaire_gym.common.errors import InputError
-from solitaire_gym.common.reading import decode_json
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
-from solitaire_gym.envs.engine.moves import Move
 from solitaire_gym.envs.engine.positions import require_all_cards
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
 from solitaire_gym.envs.formats.layouts import NoVariantError
 from solitaire_gym.envs.formats.named_sets import daily_deal, named_deals
-from solitaire_gym.envs.formats.records import checked_record, make_record
+from solitaire_gym.envs.formats.records import ENDINGS
 from solitaire_gym.envs.game import Game, legal_actions, tables_of
 from solitaire_gym.evaluation.games import Player
 from solitaire_gym.evaluation.jobs import running_agent
-from solitaire_gym.evaluation.review import chances_along, kind_of
-from solitaire_gym.play import requests
-from solitaire_gym.play.requests import MAX_MOVES, TOO_LONG, GameRequest, Request
+from solitaire_gym.play import graph, real, requests, saving
+from solitaire_gym.play.requests import MAX_MOVES, GameRequest, Request
 from solitaire_gym.play.shelf import Shelf
 from solitaire_gym.play.views import described, refusal, view
 from solitaire_gym.play.words import hint_words, rules_of
 
 _TOP_MOVES = 5
-_STRETCH = 16
-"""The positions in one answer about chances, so that the graph grows as it is worked out."""
 
 
 def menus(shelf: Shelf, request: Request) -> dict[str, Any]:
-    """Every variant, with its rules in words and the agents that can play it."""
+    """Every variant, with its rules in words and which of the agents can play it."""
     variants = [
         {
             "name": variant.name,
             "title": variant.title,
             "rules": rules_of(variant),
             "agents": [
-                {"name": name, "title": offer.title + ("" if offer.fair else " (sees all)")}
+                {
+                    "name": name,
+                    "title": offer.title,
+                    "note": offer.note_for(variant),
+                    "plays": variant in offer.variants,
+                }
                 for name, offer in shelf.offers.items()
-                if variant in offer.variants
             ],
         }
         for variant in VARIANTS
@@ -68,7 +65,7 @@ def new_deal(request: requests.DealRequest) -> dict[str, Any]:
 def read_position(request: requests.PositionRequest) -> dict[str, Any]:
     """A pasted position, in the form of a `GameRequest`."""
     try:
-        game = Game.from_text(request.text)
+        game = Game.from_text(request.text, request.variant if request.chosen else None)
     except NoVariantError:
         game = Game.from_text(request.text, request.variant)
     return {"variant": game.variant, "position": game.to_dict(), "moves": []}
@@ -102,66 +99,8 @@ def hand_over(shelf: Shelf, request: requests.AgentRequest) -> dict[str, Any]:
     steps = [{"move": move} for move in outcome.moves[:room]]
     for step, output in zip(steps, outputs, strict=False):
         step |= output
-    return {"steps": steps, "end": outcome.end if len(outcome.moves) <= room else "step_limit"}
-
-
-def chances(request: requests.StretchRequest) -> dict[str, Any]:
-    """The planner's fair chance of winning, for a few positions from the `first` on."""
-    games = [request.game(request.first)]
-    for move in request.moves[request.first :][: _STRETCH - 1]:
-        games.append(games[-1].copy())
-        games[-1].play(move)
-    return {"chances": chances_along(games)}
-
-
-def second_opinion(request: GameRequest) -> dict[str, Any]:
-    """A game's last move, beside the one that the planner would have made."""
-    if not request.moves:
-        raise InputError("the game has no move yet")
-    before, move = request.game(-1), Move.parse(request.moves[-1])
-    position, after = before.to_dict(), before.copy()
-    after.play(move)
-    try:
-        preferred = described(position, hint(before, fair=True).move)
-    except InputError:  # Every move leads back to an earlier position.
-        preferred = None
-    luck = kind_of(str(move), before, after) != "other"
-    return {"played": described(position, move), "preferred": preferred, "luck": luck}
-
-
-def open_text(request: requests.RecordRequest) -> dict[str, Any]:
-    """A record's game, in the form of a `GameRequest`."""
-    values = decode_json("the record", 1, request.text)
-    if len(values) != 1:
-        raise InputError("send one record at a time")
-    return _opened(values[0])
-
-
-def open_from_shelf(shelf: Shelf, request: requests.ShelfRequest) -> dict[str, Any]:
-    """Likewise, for a record from the command line."""
-    return _opened(shelf.record(request.index))
-
-
-def save_record(request: requests.SaveRequest) -> dict[str, Any]:
-    """The text of a records file that holds this game."""
-    deal = None if request.position is not None else parse_deal_id(request.deal)
-    won = request.game().won
-    record = make_record(request.start(), deal, request.agent, request.moves, won, 0.0)
-    return {"text": f"{json.dumps(record)}\n"}
-
-
-def _opened(given: Any) -> dict[str, Any]:
-    record = checked_record(given)
-    if len(record["moves"]) > MAX_MOVES:
-        raise InputError(TOO_LONG)
-    position = Game.from_dict(record).to_dict()
-    try:
-        deal = str(parse_deal_id(record.get("deal")))
-        matches = Game.deal(record["variant"], deal).to_dict() == position
-    except InputError:
-        matches = False
-    start = {"deal": deal} if matches else {"position": position}
-    return {"variant": record["variant"], "moves": record["moves"]} | start
+    end = outcome.end if len(outcome.moves) <= room else "step_limit"
+    return {"steps": steps, "ending": ENDINGS.get(end)}
 
 
 Lane = Literal["thinking", "graph"]
@@ -182,11 +121,14 @@ def endpoints(shelf: Shelf) -> dict[str, Endpoint]:
         "position": Endpoint(requests.PositionRequest, read_position),
         "view": Endpoint(GameRequest, view),
         "refusal": Endpoint(requests.MoveRequest, refusal),
+        "faces": Endpoint(requests.FacesRequest, real.faces),
+        "turned": Endpoint(requests.TurnedRequest, real.turned),
+        "holding": Endpoint(GameRequest, real.holding),
         "hint": Endpoint(requests.HintRequest, give_hint, "thinking"),
         "agent": Endpoint(requests.AgentRequest, partial(hand_over, shelf), "thinking"),
-        "chances": Endpoint(requests.StretchRequest, chances, "graph"),
-        "second-opinion": Endpoint(GameRequest, second_opinion, "graph"),
-        "open": Endpoint(requests.RecordRequest, open_text),
-        "record": Endpoint(requests.ShelfRequest, partial(open_from_shelf, shelf)),
-        "save": Endpoint(requests.SaveRequest, save_record),
+        "chances": Endpoint(requests.StretchRequest, graph.chances, "graph"),
+        "second-opinion": Endpoint(GameRequest, graph.second_opinion, "graph"),
+        "open": Endpoint(requests.RecordRequest, saving.open_text),
+        "record": Endpoint(requests.ShelfRequest, partial(saving.open_from_shelf, shelf)),
+        "save": Endpoint(requests.SaveRequest, saving.save_record),
     }

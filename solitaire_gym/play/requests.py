@@ -4,12 +4,23 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from solitaire_gym.envs.game import Game
+from solitaire_gym.envs.engine.moves import Move
+from solitaire_gym.envs.engine.positions import has_unknown_cards
+from solitaire_gym.envs.game import Game, tables_of
 
 MAX_MOVES = 5000
 TOO_LONG = f"the page holds games of at most {MAX_MOVES:,} moves"
+PLAYER = "page"
+"""The agent of a record that a person played."""
 
-Count = Annotated[int, Field(ge=0)]
+
+def move_of(text: str) -> Move:
+    """The page's text for a move goes on with the cards that it turned up, if they were told."""
+    return Move.parse(text.partition(" ")[0])
+
+
+def play_told(game: Game, text: str) -> None:
+    game.play(move_of(text), text.split()[1:] or None)
 
 
 class Request(BaseModel):
@@ -33,16 +44,25 @@ class RecordRequest(Request):
 
 
 class ShelfRequest(Request):
-    """One of the records from the command line, counted from 0."""
+    """One of the records from the command line, by the id that the menus gave it."""
 
-    index: Count
+    id: str
 
 
 class PositionRequest(Request):
-    """A position as plain text. The variant counts unless the text names its own."""
+    """A position as plain text, which may name its own variant unless the player has `chosen`."""
 
     text: str
     variant: str
+    chosen: bool = False
+
+
+class FacesRequest(Request):
+    """A position, or else a variant's opening, and perhaps the cards that lie face up in it."""
+
+    variant: str
+    position: dict[str, Any] | None = None
+    cards: list[str] | None = None
 
 
 class GameRequest(Request):
@@ -62,9 +82,20 @@ class GameRequest(Request):
     def game(self, moves: int | None = None) -> Game:
         """The game after its moves, or after so many of them."""
         game = self.start()
-        for move in self.moves[:moves]:
-            game.play(move)
+        for text in self.moves[:moves]:
+            play_told(game, text)
         return game
+
+    def is_real(self) -> bool:
+        """Whether the game began with cards that were not known."""
+        return has_unknown_cards(tables_of(self.start()))
+
+
+class TurnedRequest(GameRequest):
+    """A game, its next move, and the cards that have been told for that so far."""
+
+    move: str
+    cards: list[str]
 
 
 class HintRequest(GameRequest):
@@ -80,9 +111,10 @@ class AgentRequest(GameRequest):
 
 
 class SaveRequest(GameRequest):
-    """A game, and who played it."""
+    """A game, who played it, and how it ended."""
 
-    agent: str = "page"
+    agent: str = PLAYER
+    end: str | None = None
 
 
 class MoveRequest(GameRequest):
@@ -96,4 +128,4 @@ class MoveRequest(GameRequest):
 class StretchRequest(GameRequest):
     """A game, and the moves after which a stretch of its positions begins."""
 
-    first: Count
+    first: Annotated[int, Field(ge=0)]

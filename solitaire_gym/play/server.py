@@ -1,11 +1,13 @@
 """The local server: loopback only, and deaf to other sites' pages."""
 
+import json
 import mimetypes
+import secrets
 import socket
 import threading
 import webbrowser
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import anyio
 import anyio.to_thread
@@ -15,7 +17,7 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -109,11 +111,13 @@ def serve(shelf: Shelf, port: int, browser: bool) -> None:
 
 def _guarded(app: ASGIApp, port: int) -> ASGIApp:
     hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
+    # By this an open page notices a restart, after which the menus may differ.
+    added = _HEADERS | {"Server-Run": secrets.token_hex(8)}
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                MutableHeaders(scope=message).update(added)
             await send(message)
 
         if scope["type"] != "lifespan":
@@ -139,10 +143,15 @@ def _respond(endpoint: Endpoint, body: bytes) -> Response:
         fault = error.errors()[0]
         return _refusal(400, f"{'.'.join(map(str, fault['loc'])) or 'request'}: {fault['msg']}")
     try:
-        return JSONResponse(endpoint.answer(asked))
+        return _json(200, endpoint.answer(asked))
     except InputError as error:
         return _refusal(400, str(error))
 
 
 def _refusal(status: int, message: str) -> Response:
-    return JSONResponse({"error": message}, status)
+    return _json(status, {"error": message})
+
+
+def _json(status: int, content: dict[str, Any]) -> Response:
+    """In ASCII, which can also hold a name that is not UTF-8."""
+    return Response(json.dumps(content), status, media_type="application/json")

@@ -16,10 +16,16 @@ from solitaire_gym.envs.engine.refusals import why_illegal
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.named_sets import daily_deal
 from solitaire_gym.envs.game import Game, removed_runs, tables_of
-from solitaire_gym.play.requests import MAX_MOVES, TOO_LONG, GameRequest, MoveRequest
+from solitaire_gym.play.real import turns_unknown
+from solitaire_gym.play.requests import (
+    MAX_MOVES,
+    TOO_LONG,
+    GameRequest,
+    MoveRequest,
+    move_of,
+    play_told,
+)
 from solitaire_gym.play.words import Position, move_words, pile_of, sentence
-
-_TURNS_UNKNOWN = "this turns up a card that is not known; make the move, and paste the new position"
 
 
 def view(request: GameRequest) -> dict[str, Any]:
@@ -27,10 +33,10 @@ def view(request: GameRequest) -> dict[str, Any]:
     game, last = request.game(-1), None
     for text in request.moves[-1:]:
         before = game.to_dict()
-        game.play(text)
-        last = _last_move(before, game.to_dict(), Move.parse(text))
+        play_told(game, text)
+        last = _last_move(before, game.to_dict(), move_of(text))
     position, finish = game.to_dict(), auto_complete(game)
-    piles, has_room = position["tableau"], len(request.moves) < MAX_MOVES
+    piles, is_full = position["tableau"], len(request.moves) == MAX_MOVES
     is_known = not has_unknown_cards(tables_of(game))
 
     def preference(move: Move) -> tuple[int, int]:
@@ -49,18 +55,18 @@ def view(request: GameRequest) -> dict[str, Any]:
         "foundations": position.get("foundations"),
         "runs": removed_runs(game),
         "score": game.score,
-        "won": game.won,
-        "stuck": game.stuck,
-        "dead_end": is_dead_end(game),
+        "standing": _standing(game),
         "known": is_known,
+        "real": request.is_real(),
+        "full": is_full,
         "daily": _is_daily(request),
         "text": str(game),
         "last": last,
         "moves": [
-            described(position, move) | {"playable": has_room and (is_known or _plays(game, move))}
+            described(position, move) | {"asks": not is_known and turns_unknown(game, move)}
             for move in sorted(game.legal_moves(), key=preference)
         ],
-        "finish": [str(move) for move in finish or []][: MAX_MOVES - len(request.moves)],
+        "finish": str(finish[0]) if finish and not is_full else None,
     }
 
 
@@ -99,9 +105,13 @@ def _why_not(request: MoveRequest) -> str:
         move = Move(_place(source), _place(target), request.count if counted else None)
     if move not in game.legal_moves():
         return why_illegal(tables_of(game)[0], move)
-    if len(request.moves) == MAX_MOVES:
-        return TOO_LONG
-    return "the rules allow that move" if _plays(game, move) else _TURNS_UNKNOWN
+    return TOO_LONG if len(request.moves) == MAX_MOVES else "the rules allow that move"
+
+
+def _standing(game: Game) -> str:
+    if game.won or game.stuck:
+        return "won" if game.won else "stuck"
+    return "dead end" if is_dead_end(game) else f"score {game.score}"
 
 
 def _last_move(before: Position, after: Position, move: Move) -> dict[str, Any]:
@@ -127,14 +137,6 @@ def _landing(position: Position, move: Move, card: str) -> str:
 
 def _place(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
-
-
-def _plays(game: Game, move: Move) -> bool:
-    try:
-        game.copy().play(move)
-    except InputError:
-        return False
-    return True
 
 
 def _is_daily(request: GameRequest) -> bool:

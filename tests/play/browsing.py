@@ -1,42 +1,72 @@
 """What a person does on the page."""
 
 import json
-import re
-import subprocess
+import socket
+import threading
 from contextlib import contextmanager
 
+import uvicorn
 from playwright.sync_api import expect
 
 from solitaire_gym import Game
-from tests.helpers import COMMAND, run_of, spider
+from solitaire_gym.play.server import HOST, make_app
+from tests.helpers import run_of, spider
 
+AGENTS = "tests.play.agents"
 SPLIT = spider([run_of("KQJT9876543"), ["2S"], ["AS"]])
+LATE = spider(
+    [["2S", *run_of("KQJT9")], ["AS", "8S"], *[[card] for card in run_of("KQJT9876")]],
+    face_down=[1, 1],
+    stock=run_of("765435432A"),
+)
+"""Two runs are left to make, with two cards to turn and a row to deal."""
+DESKTOP = {"viewport": {"width": 1280, "height": 680}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
 
+class Server:
+    """Serves the page from a thread. It keeps its port through a restart, so none can take that."""
+
+    def __init__(self, port):
+        self._port, self.address = port, f"http://{HOST}:{port}/"
+        self.restart()
+
+    def restart(self, shelf=None):
+        self._app = make_app(self._port, shelf)
+
+    async def __call__(self, scope, receive, send):
+        await self._app(scope, receive, send)
+
+
 @contextmanager
-def served(*arguments, port=0, cwd=None):
-    command = [*COMMAND, "play", *map(str, arguments), "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as server:
+def served():
+    with socket.create_server((HOST, 0)) as listener:
+        server = Server(listener.getsockname()[1])
+        running = uvicorn.Server(uvicorn.Config(server, log_config=None, lifespan="off"))
+        (thread := threading.Thread(target=running.run, args=[[listener]])).start()
         try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            yield server
         finally:
-            server.kill()
+            running.should_exit = True
+            thread.join()
 
 
 def record_of(variant, deal, moves, **more):
     return Game.deal(variant, deal).to_dict() | {"deal": deal, "moves": moves} | more
 
 
-def choose_file(page, content):
-    page.set_input_files("#file", {"name": "g.jsonl", "mimeType": "text/plain", "buffer": content})
+def choose_file(page, content, name="g.jsonl"):
+    page.set_input_files("#file", {"name": name, "mimeType": "text/plain", "buffer": content})
+    settled(page)
+
+
+def settled(page):
+    """Wait until all input has been applied and drawn."""
+    expect(page.locator("#table")).to_have_attribute("aria-busy", "false")
 
 
 def open_file(page, *records, encoding="utf-8"):
-    before = page.url
     choose_file(page, "\r\n".join(map(json.dumps, records)).encode(encoding))
-    expect(page).not_to_have_url(before)
-    says(page, re.compile("Step through|A position"))
 
 
 def start(page, variant, kind="numbered", number="7"):
@@ -45,7 +75,7 @@ def start(page, variant, kind="numbered", number="7"):
     if kind == "numbered":
         page.fill("#number", number)
     page.click("#start")
-    expect(page.locator("#table")).to_be_focused()
+    settled(page)
 
 
 def saved(page):
@@ -54,13 +84,20 @@ def saved(page):
     return json.loads(saving.value.path().read_text())
 
 
-def resume(page, text):
-    option = page.locator("#games option", has_text=text)
-    page.select_option("#games", option.get_attribute("value"))
+def resume(page, text, menu="#games"):
+    settled(page)
+    option = page.locator(f"{menu} option", has_text=text)
+    page.select_option(menu, option.get_attribute("value"))
+    settled(page)
 
 
 def cards(page, place):
     return page.locator(f'.card[data-place="{place}"]')
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def deal(page, count):
@@ -77,6 +114,7 @@ def drag(page, card, target):
 
 
 def shows(page, moves):
+    settled(page)
     expect(page.locator("#count")).to_have_text(str(moves))
 
 
@@ -87,9 +125,9 @@ def says(page, text):
 class Held:
     """Holds back the replies of one route, as a slow server would."""
 
-    def __init__(self, page, name):
+    def __init__(self, page, path):
         self._page, self._routes, self._holding = page, [], True
-        page.route(f"**/api/{name}", self._hold)
+        page.route(f"**/{path}", self._hold)
 
     def _hold(self, route):
         self._routes.append(route) if self._holding else route.continue_()

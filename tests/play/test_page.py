@@ -6,6 +6,9 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
+from solitaire_gym import Move
+from solitaire_gym.agents.hints import Hint
+from solitaire_gym.play import api
 from tests.helpers import RANKS, maria, run_of, spider
 from tests.play.browsing import (
     PHONE,
@@ -17,6 +20,7 @@ from tests.play.browsing import (
     open_file,
     record_of,
     says,
+    settled,
     shows,
     start,
 )
@@ -26,7 +30,7 @@ LAST_DEAL = maria([["KS", "QS"], ["KH", "QH"]], stock=["JS"])
 TALL = spider([run_of(RANKS[:0:-1]) * 5, *[["AS"]] * 5])
 
 
-def test_click_undo_and_reload(page):
+def test_a_click_moves_or_lifts_and_outlasts_a_reload(page, server):
     open_file(page, SPLIT)
     cards(page, 1).click()
     expect(cards(page, 0)).to_have_count(12)
@@ -37,10 +41,9 @@ def test_click_undo_and_reload(page):
     expect(cards(page, 0)).to_have_count(12)
     page.click("#undo")
     expect(cards(page, 0)).to_have_count(11)
+    loaded = page.evaluate("performance.getEntriesByType('resource').map(each => each.name)")
+    assert loaded and all(name.startswith(server.address) for name in loaded)
 
-
-def test_without_click_to_move_a_click_only_lifts(page):
-    open_file(page, SPLIT)
     page.get_by_label("Click to move").uncheck()
     cards(page, 1).click()
     expect(page.locator(".lifted")).to_have_count(1)
@@ -73,6 +76,7 @@ def test_a_game_is_won_from_the_keyboard(page):
     for key in ("2", "Space", "0", "Space"):
         page.keyboard.press(key)
     expect(page.locator("#ending")).to_have_text("Won in 2 moves!")
+    expect(page.locator("#hint")).to_have_attribute("title", re.compile("The game is won"))
     page.keyboard.press("?")
     expect(page.locator("#rules-dialog")).to_contain_text("run down in one suit")
 
@@ -83,64 +87,38 @@ def test_hints_are_in_words_and_say_what_they_saw(page):
         page.click(button)
         says(page, re.compile(f"Hint: .+♠.* onto .+♠.* {sight}"))
         expect(page.locator(".hinted")).to_have_count(2)
+    page.keyboard.press("ArrowRight")
+    settled(page)
+    says(page, "saw no hidden card")
+    expect(page.locator(".hinted")).to_have_count(2)
 
 
-def test_a_hint_marks_one_foundation(page):
+def test_a_click_on_a_hinted_card_makes_the_hinted_move(page, monkeypatch):
+    monkeypatch.setattr(api, "hint", lambda *_, **__: Hint(Move.parse("1>5x1"), "greedy"))
+    open_file(page, SPLIT)
+    page.keyboard.press("h")
+    says(page, "2♠ to empty column 5")
+    cards(page, 1).click()
+    expect(page.locator("#last")).to_have_text("Move 1: 2♠ to empty column 5")
+
+
+def test_auto_complete_waits_for_its_setting_and_not_for_a_hint(page):
+    page.uncheck("#auto-complete")
     open_file(page, LAST_DEAL)
     deal(page, 1)
     page.click("#fair-hint")
     says(page, "to its foundation")
     expect(page.locator('.hinted[data-place="f"]')).to_have_count(1)
-
-
-@pytest.mark.parametrize(("clicks", "delay"), [(2, 0), (2, 80), (3, 20)])
-def test_a_double_click_makes_one_move(page, clicks, delay):
-    start(page, "spider1")
-    cards(page, "stock").last.click(click_count=clicks, delay=delay, position={"x": 9, "y": 9})
-    page.click("#fair-hint")
-    says(page, "Hint: ")
-    shows(page, 1)
-    open_file(page, spider([run_of("KQJT987654"), ["2S", "3S"], ["AS"]]))
-    cards(page, 1).last.click(click_count=clicks, delay=delay)
-    page.click("#hint")
-    says(page, "Hint: ")
-    shows(page, 1)
-
-
-def test_quick_presses_all_count_while_replies_are_slow(page):
-    open_file(page, record_of("maria", 7, ["deal"] * 50))
-    views = Held(page, "view")
-    page.focus("#timeline")
-    for key in ["ArrowRight"] * 20 + ["r"] * 5 + ["u"] * 2:
-        page.keyboard.press(key)
-    views.release()
-    shows(page, 23)
-
-
-def test_a_move_stands_when_another_action_follows_at_once(page):
-    start(page, "maria")
-    views = Held(page, "view")
-    page.keyboard.type("dd")
-    says(page, "that move was not made")
-    page.keyboard.press("f")
-    views.release()
-    says(page, "Hint: ")
-    shows(page, 1)
-
-
-def test_auto_complete_and_its_setting(page):
-    page.uncheck("#auto-complete")
-    open_file(page, LAST_DEAL)
-    deal(page, 1)
-    page.wait_for_timeout(300)
-    shows(page, 1)
+    page.keyboard.type("u")
+    shows(page, 0)
     page.check("#auto-complete")
+    page.keyboard.type("dh")
     expect(page.locator("#ending")).to_have_text("Won in 6 moves!")
 
 
 def test_auto_complete_goes_on_after_a_reload(page):
     open_file(page, LAST_DEAL)
-    views = Held(page, "view")
+    views = Held(page, "api/view")
     cards(page, "stock").click()
     views.wait_for(1)
     page.reload()
@@ -154,6 +132,28 @@ def test_kinds_of_deal(page):
         expect(page.locator("#title")).to_have_text(re.compile(r"Forty Thieves · deal \d+"))
         if kind != "winnable":  # Which may be the daily one.
             expect(page.locator("#badge")).to_have_text("Daily deal" if kind == "daily" else "")
+        if kind == "daily":
+            deal(page, 1)
+            start(page, "forty-thieves", "random")
+            start(page, "forty-thieves", "daily")
+            says(page, "goes on where you left it")
+            shows(page, 1)
+
+
+def test_a_refused_number_keeps_the_focus_and_a_clicked_button_gives_it_back(page):
+    start(page, "maria", "numbered", "pysol")
+    expect(page.locator("#number-error")).to_contain_text("pysol")
+    page.keyboard.type("pysol:617\n")
+    expect(page.locator("#title")).to_have_text("Maria · deal pysol:617")
+    expect(page.locator("#number-error")).to_be_empty()
+    open_file(page, record_of("maria", 7, ["deal"] * 3))
+    page.fill("#timeline", "3")
+    page.click("#undo")
+    page.keyboard.press("Control+z")
+    shows(page, 1)
+    for key in ("w", "ArrowLeft", "Enter"):
+        page.keyboard.press(key)
+    shows(page, 2)
 
 
 def test_a_stuck_game_and_a_dead_end_say_so(page):
@@ -167,10 +167,10 @@ def test_a_stuck_game_and_a_dead_end_say_so(page):
     expect(page.locator("#banner")).to_be_hidden()
 
 
-def test_cards_glide_unless_motion_is_reduced(visit, address):
+def test_cards_glide_unless_motion_is_reduced(page):
     spy = "Element.prototype.animate = () => (window.glides += 1); window.glides = 0"
     for motion, glides in (("no-preference", 1), ("reduce", 0)):
-        page = visit(address, reduced_motion=motion)
+        page.emulate_media(reduced_motion=motion)
         open_file(page, SPLIT)
         page.evaluate(spy)
         drag(page, cards(page, 1), 5)
@@ -178,29 +178,32 @@ def test_cards_glide_unless_motion_is_reduced(visit, address):
         assert page.evaluate("window.glides") == glides
 
 
-@pytest.mark.parametrize("size", [(1280, 680), (640, 680), (390, 844)])
-def test_a_tall_column_and_a_long_waste_stay_readable(visit, address, size):
-    page = visit(address, viewport=dict(zip(("width", "height"), size, strict=True)))
-    open_file(page, TALL)
-    tops = cards(page, 0).evaluate_all("cards => cards.map(card => card.offsetTop)")
-    assert len(tops) == 60 and min(b - a for a, b in pairwise(tops)) >= 12
-    page.click(".more")
-    expect(cards(page, 0).last).to_be_in_viewport()
-    cards(page, 0).last.click()
-    shows(page, 1)
-    page.click("#undo")
-    shows(page, 0)
-    open_file(page, record_of("maria", 7, ["deal"] * 68))
-    page.fill("#timeline", "68")
-    expect(chips := page.locator("#waste .chip")).to_have_count(68)
-    page.locator("#waste").scroll_into_view_if_needed()
-    expect(chips.last).to_be_in_viewport(ratio=1)
-    assert 0 < page.locator("#waste .red").count() < 68
-    assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+def test_a_tall_column_and_a_long_waste_stay_readable(page):
+    for width, height in ((1280, 680), (640, 680), (390, 844)):
+        page.set_viewport_size({"width": width, "height": height})
+        open_file(page, TALL)
+        tops = cards(page, 0).evaluate_all("cards => cards.map(card => card.offsetTop)")
+        assert len(tops) == 60 and min(b - a for a, b in pairwise(tops)) >= 12
+        page.click(".more")
+        expect(cards(page, 0).last).to_be_in_viewport()
+        cards(page, 0).last.click()
+        shows(page, 1)
+        open_file(page, record_of("maria", 7, ["deal"] * 68))
+        page.fill("#timeline", "68")
+        expect(chips := page.locator("#waste .chip")).to_have_count(68)
+        page.locator("#waste").scroll_into_view_if_needed()
+        expect(chips.last).to_be_in_viewport(ratio=1)
+        assert 0 < page.locator("#waste .red").count() < 68
+        assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
-def test_a_game_is_won_by_touch(visit, address):
-    page = visit(address, **PHONE)
+def test_a_phone_shows_messages_and_plays_by_touch(visit):
+    page = visit(**PHONE)
+    start(page, "maria")
+    page.locator("#save").scroll_into_view_if_needed()
+    page.keyboard.press("u")
+    says(page, "There is no move to undo")
+    expect(page.locator("#message")).to_be_in_viewport(ratio=1)
     open_file(page, SPLIT)
     cards(page, 1).tap()
     shows(page, 1)

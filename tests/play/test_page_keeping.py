@@ -1,15 +1,16 @@
 """No game is lost, in real Chromium."""
 
 import json
-from urllib.parse import urlsplit
+import re
 
 import pytest
 from playwright.sync_api import expect
 
+from solitaire_gym.play.shelf import Shelf
 from tests.helpers import ROOT
 from tests.play.browsing import (
+    AGENTS,
     SPLIT,
-    Held,
     cards,
     choose_file,
     deal,
@@ -18,7 +19,7 @@ from tests.play.browsing import (
     resume,
     saved,
     says,
-    served,
+    settled,
     shows,
     start,
 )
@@ -26,19 +27,19 @@ from tests.play.browsing import (
 pytestmark = pytest.mark.slow
 
 
-def test_another_address_or_deal_leaves_the_game_within_reach(page, address):
+def test_another_address_or_deal_leaves_the_game_within_reach(page, server):
     start(page, "maria")
     deal(page, 1)
     other = page.context.new_page()
     for tab in (other, page):
-        tab.goto(f"{address}?variant=spider1")
+        tab.goto(f"{server.address}?variant=spider1")
         expect(tab.locator("#title")).to_contain_text("Spider, 1 suit")
     page.bring_to_front()
-    for _ in range(11):
-        start(page, "spider2", "random")
-    resume(page, "Maria · deal 7 (1 move)")
+    page.select_option("#kind", "random")
+    page.locator("#start").click(click_count=11)
+    resume(page, "Maria · deal 7 (1 move, score 0)")
     shows(page, 1)
-    other.goto(f"{address}?variant=maria")
+    other.goto(f"{server.address}?variant=maria")
     shows(other, 1)
 
 
@@ -68,24 +69,32 @@ def test_going_back_in_a_second_tab_keeps_the_first_tabs_moves(page):
     expect(page.locator("#last")).to_have_text("Move 1: deal a row")
 
 
-def test_the_menu_of_games_follows_the_table_and_forgets_on_request(page):
-    start(page, "maria")
-    start(page, "streets")
-    views = Held(page, "view")
-    resume(page, "Maria")
-    page.click("#fair-hint")
-    views.release()
-    expect(page.locator("#games option:checked")).to_contain_text("Streets")
-    page.once("dialog", lambda dialog: dialog.accept())
+def test_every_line_is_kept_and_listed_under_its_deal(page):
+    start(page, "spider1")
+    page.keyboard.type("dddu")
+    shows(page, 2)
+    page.locator(".movable").first.click(position={"x": 9, "y": 5})
+    says(page, "Playing on in a copy")
+    lines = [r"Line 1 \(3 moves, score 497\) · .*20\d\d", r"Line 2, from move 3 \(3 moves"]
+    expect(page.locator("#lines option")).to_have_text(list(map(re.compile, lines)))
+    expect(page.locator("#games option", has_text="deal 7 (")).to_contain_text(["2 lines"])
+    page.keyboard.type("ud")
+    says(page, "Playing on in an earlier line")
+    assert saved(page)["moves"] == ["deal"] * 3
+
+    page.evaluate("window.confirm = () => true; 0")
+    page.click("#forget-line")
+    expect(page.locator("#lines")).to_be_hidden()
+    assert saved(page)["moves"][2] != "deal"
     page.click("#forget")
-    expect(page.locator("#title")).to_contain_text("Maria")
-    expect(page.locator("#games")).not_to_contain_text("Streets")
+    expect(page.locator("#games option")).to_have_count(1)
+    expect(page.locator("#title")).not_to_have_text(re.compile("deal 7$"))
 
 
-def test_the_first_releases_game_and_settings_open(visit, address):
+def test_the_first_releases_game_and_settings_open(visit):
     game = {"start": {"variant": "maria", "deal": "7"}, "moves": ["deal"] * 3, "shown": 2}
     stored = {"solitaire-gym/game/1": json.dumps(game), "solitaire-gym/autoplay": "false"}
-    page = visit(address, f"Object.assign(localStorage, {json.dumps(stored)}); 0")
+    page = visit(stored)
     shows(page, 2)
     expect(page.locator("#autoplay")).not_to_be_checked()
     page.reload()
@@ -94,9 +103,29 @@ def test_the_first_releases_game_and_settings_open(visit, address):
     assert saved(page)["moves"] == game["moves"]
 
 
-def test_a_damaged_game_is_named_and_another_is_dealt(visit, address):
+def test_the_second_releases_games_open_whole(visit):
+    stored = json.loads((ROOT / "tests/fixtures/481f7f4/browser.json").read_text())
+    games = [json.loads(text) for key, text in stored.items() if "/games/" in key]
+    page = visit(stored)
+    expect(page.locator("#auto-complete")).not_to_be_checked()
+    expect(page.locator("#games option")).to_have_count(len({str(game["start"]) for game in games}))
+    for game in games:
+        entries = page.locator("#games option").evaluate_all("all => all.map(each => each.value)")
+        ids = [other["id"] for other in games if other["start"] == game["start"]]
+        page.select_option("#games", next(entry for entry in entries if entry in ids))
+        settled(page)
+        if len(ids) > 1:
+            page.select_option("#lines", game["id"])
+        shows(page, game["shown"])
+        expect(page.locator("#standing")).to_contain_text(re.compile(r"moves?, .+ · .*20\d\d"))
+        record, agent = saved(page), game.get("record", {}).get("agent", "page")
+        assert (record["moves"], record["agent"]) == (game["moves"], agent)
+        assert record.items() >= game["start"].get("position", {}).items()
+
+
+def test_a_damaged_game_is_named_and_another_is_dealt(visit):
     game = {"start": {"variant": "maria", "deal": "7"}, "moves": ["0>0"], "shown": 1}
-    page = visit(address, f"localStorage['solitaire-gym/game/1'] = '{json.dumps(game)}'")
+    page = visit({"solitaire-gym/game/1": json.dumps(game)})
     says(page, "That game cannot be opened")
     expect(page.locator("#games option")).to_have_count(2)
 
@@ -113,13 +142,13 @@ def test_a_wrong_file_changes_nothing(page):
     damaged = json.dumps(record_of("maria", 7, ["0>0"])).encode()
     picture = (ROOT / "docs/page.png").read_bytes()
     for content, message in (
-        (picture, "g.jsonl is not a saved game"),
+        (picture, "bad.jsonl is not a saved game"),
         (damaged, "Move 1: 0>0 is illegal"),
-        (b'{"tableau": "x"}\n{"tableau": 1}', "g.jsonl is not a saved game"),
-        (damaged, "Move 1: 0>0 is illegal"),
-        (summary, "g.jsonl is not a saved game"),
+        (b'{"tableau": "x"}\n{"tableau": 1}', "bad.jsonl is not a saved game"),
+        (damaged + b"\n" + damaged + b"\n" + damaged, "Move 1: 0>0 is illegal"),
+        (summary, "bad.jsonl is not a saved game"),
     ):
-        choose_file(page, content)
+        choose_file(page, content, "bad.jsonl")
         says(page, message)
         expect(page.locator("#records option:enabled")).to_have_count(2)
         expect(page.locator("#title")).to_have_text("Maria · deal 7")
@@ -138,12 +167,33 @@ def test_records_open_as_text_and_are_saved_whole(page):
     assert saved(page)["moves"] == ["deal"]
 
 
-def test_a_move_outlasts_a_restart_of_the_server(visit):
-    with served() as address:
-        page = visit(address)
-        deal(page, 1)
-    cards(page, "stock").last.click()
+def test_moves_outlast_a_server_that_does_not_answer(page):
+    start(page, "maria")
+    page.route("**/api/*", lambda route: route.abort())
+    page.keyboard.type("dd")
     says(page, "The server is not answering")
-    with served(port=urlsplit(address).port):
-        shows(page, 2)
-        expect(page.locator("#message")).to_be_empty()
+    page.unroute("**/api/*")
+    shows(page, 2)
+    expect(page.locator("#message")).to_be_empty()
+
+
+def test_an_open_tab_gets_no_other_agent_or_record_after_a_restart(visit, server, tmp_path):
+    def restart(*agents):
+        records = [record_of("spider1", 7, ["deal"], agent=f"by {agent}") for agent in agents]
+        (path := tmp_path / "games.jsonl").write_text("\n".join(map(json.dumps, records)))
+        server.restart(Shelf(None, [f"{AGENTS}:{agent}" for agent in agents], path))
+
+    restart("Broken", "Dealer")
+    page = visit()
+    restart("Dealer", "Broken")
+    resume(page, "by Dealer", "#records")
+    assert saved(page)["agent"] == "by Dealer"
+    page.click("#step")
+    says(page, "RuntimeError: out of luck")
+
+    restart("Dealer")
+    page.click("#step")
+    says(page, "started again with other agents")
+    shows(page, 0)
+    expect(page.locator("#agent option:checked")).to_contain_text("Dealer")
+    expect(page.locator("#records option:enabled")).to_have_count(1)

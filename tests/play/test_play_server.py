@@ -1,19 +1,20 @@
 import json
 import mimetypes
+import re
+import subprocess
 import threading
 
 import httpx
 import pytest
 from starlette.testclient import TestClient
 
-from solitaire_gym import Game, IllegalMoveError, InputError
-from solitaire_gym.agents import known_lines
+from solitaire_gym import Game, IllegalMoveError, InputError, hint
 from solitaire_gym.agents.registry import AGENTS
+from solitaire_gym.envs.formats.records import replay
 from solitaire_gym.play import api
 from solitaire_gym.play.server import make_app
 from solitaire_gym.play.shelf import Shelf
-from tests.helpers import NAMES, maria, reshuffled, run_of, spider
-from tests.play.browsing import served
+from tests.helpers import COMMAND, NAMES, as_seen, came_up, maria, reshuffled, run_of, spider
 
 GAME = {"variant": "spider4", "deal": "7"}
 
@@ -54,12 +55,17 @@ def test_foreign_hosts_and_origins_are_refused(client, headers):
         ("hint", GAME | {"fair": False, "seconds": 1e6}, 400),
         ("deal", {"variant": "maria", "kind": "numbered", "number": "seeds/test.txt"}, 400),
         ("open", {"text": "{"}, 400),
-        ("record", {"index": 0}, 400),
-        ("record", {"index": "games.jsonl"}, 400),
+        ("record", {"id": "0"}, 400),
+        ("record", {"id": "games.jsonl"}, 400),
         ("position", {"text": "seeds/test.txt", "variant": "maria"}, 400),
         ("refusal", GAME | {"source": "11"}, 400),
         ("chances", GAME | {"first": -1}, 400),
         ("second-opinion", GAME, 400),
+        ("view", GAME | {"moves": ["deal QH"]}, 400),
+        ("faces", {"variant": "spider4", "cards": ["QH"]}, 400),
+        ("faces", {"variant": "spider4", "cards": ["QH"] * 10}, 400),
+        ("turned", GAME | {"move": "0>0x1", "cards": []}, 400),
+        ("turned", GAME | {"move": "deal", "cards": ["??"]}, 400),
         ("other", {}, 404),
     ],
     ids=lambda value: str(value)[:40],
@@ -123,14 +129,15 @@ def test_the_pages_files_keep_their_types_whatever_the_system_says(monkeypatch):
 def test_the_menus_come_from_the_tables(client):
     variants = client.post("/api/menus", json={}).json()["variants"]
     assert [variant["name"] for variant in variants] == NAMES
-    offered = {v["name"]: {a["name"]: a["title"] for a in v["agents"]} for v in variants}
+    offered = {
+        v["name"]: {a["name"]: a["title"] + a["note"] for a in v["agents"]} for v in variants
+    }
     assert all(set(agents) == set(AGENTS) for agents in offered.values())
     assert offered["maria"]["solver"] == "Solver (sees all)"
 
 
 @pytest.mark.slow
-def test_following_the_pages_hints_wins(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(known_lines, "FILE", tmp_path / "lines.sqlite")
+def test_following_the_pages_hints_wins(client):
     game, request = Game.deal("spider2", 3000003), {"variant": "spider2", "deal": "3000003"}
     moves = [str(game.legal_moves()[0])]
     game.play(moves[0])
@@ -178,7 +185,8 @@ def test_the_page_and_the_error_give_the_same_rule(client, position, tried, move
 
 def test_a_game_cannot_grow_past_the_limit(client):
     game = {"variant": "maria", "position": maria([["KS"]]), "moves": ["0>1", "1>0"] * 2500}
-    assert not any(move["playable"] for move in client.post("/api/view", json=game).json()["moves"])
+    view = client.post("/api/view", json=game).json()
+    assert view["full"] and not view["finish"]
     assert "5,000" in client.post("/api/refusal", json=game | {"source": "0"}).json()["reason"]
     assert client.post("/api/agent", json=game | {"agent": "random"}).json()["steps"] == []
 
@@ -196,23 +204,70 @@ def test_a_file_without_games_is_refused_at_the_start(tmp_path, content, cause):
 def test_a_trained_agent_chooses_the_opening_game_and_no_request_names_it():
     shelf = Shelf(agents=["shipped:maria"])
     client = TestClient(make_app(8765, shelf), base_url="http://127.0.0.1:8765")
-    assert client.post("/api/menus", json={}).json()["opening"] == "maria"
+    menus = client.post("/api/menus", json={}).json()
+    own = menus["variants"][0]["agents"][0]["name"]
+    assert menus["opening"] == "maria" and "maria" not in own
     game = {"variant": "maria", "position": maria([["KS"]])}
     assert client.post("/api/agent", json=game | {"agent": "shipped:maria"}).status_code == 400
-    assert client.post("/api/agent", json=game | {"agent": "own-1"}).json()["end"] == "won"
+    assert client.post("/api/agent", json=game | {"agent": own}).json()["steps"]
+
+
+@pytest.mark.parametrize("variant", ["spider2", "maria"])
+def test_a_real_game_is_saved_as_a_plain_record_and_opens_as_it_was(client, variant):
+    real, told = Game.deal(variant, 7), []
+    game = {"variant": variant, "position": as_seen(real.to_dict()), "moves": told}
+    for choice in (0, -1, 0, -1, 0):
+        move = real.legal_moves()[choice]
+        told.append(" ".join([str(move), *came_up(real, move)]))
+        real.play(move)
+    saved = client.post("/api/save", json=game).json()
+    *_, last = replay(record := json.loads(saved["text"]))
+    assert str(last) == str(real) and "??" in record["stock"]
+    assert client.post("/api/open", json=saved).json() == game | {"real": True}
+
+
+def test_a_dealt_ace_that_finishes_a_run_adds_a_card_to_the_question(client):
+    piles = [["??"] * 8 + run_of("KQJT98765432"), *[[card] for card in run_of("23456789T")]]
+    position = spider(piles, [8], ["??"] * 10)
+    request = {"variant": "spider1", "position": position, "move": "deal"}
+    for first, places in (("AS", "01234567890"), ("KS", "0123456789")):
+        asked = client.post("/api/turned", json=request | {"cards": [first]}).json()
+        assert "".join(slot["place"] for slot in asked["slots"]) == places
+        assert (asked["unseen"]["AS"], asked["unseen"]["2S"]) == (3, 1)
+
+
+def test_the_graph_is_the_same_in_any_stretches(client):
+    game = {"variant": "maria", "deal": "7", "moves": ["deal"] * 3}
+    whole, rest = (client.post("/api/chances", json=game | {"first": n}).json() for n in (0, 2))
+    assert rest["chances"] == whole["chances"][2:]
+    assert [each["blind"] is None for each in whole["chances"]] == [True, False, False, False]
 
 
 @pytest.mark.slow
-def test_requests_that_the_page_gave_up_do_not_hold_up_the_next(tmp_path):
+def test_the_planners_own_move_is_never_the_cause_of_a_fall(client):
+    game, moves, causes = Game.deal("maria", 1), [], set()
+    for _ in range(6):
+        moves.append(str(hint(game, fair=True).move))
+        game.play(moves[-1])
+        request = {"variant": "maria", "deal": "1", "moves": moves}
+        causes.add(client.post("/api/second-opinion", json=request).json()["cause"])
+    assert "move" not in causes
+
+
+@pytest.mark.slow
+def test_the_command_serves_and_drops_the_requests_that_the_page_gave_up(tmp_path):
     (tmp_path / "slow.py").write_text(
         "import time\nclass Agent:\n    def act(self, *_):\n        return time.sleep(0.3) or 0\n"
     )
-    with (
-        served("--agent", "slow:Agent", cwd=tmp_path) as address,
-        httpx.Client(base_url=address, trust_env=False) as client,
-    ):
-        client.post("/api/menus", json={}, timeout=100)
-        for _ in range(6):  # Each would take five minutes.
-            with pytest.raises(httpx.ReadTimeout):
-                client.post("/api/agent", json=GAME | {"agent": "own-1"}, timeout=0.2)
-        assert client.post("/api/agent", json=GAME | {"agent": "random"}, timeout=100).is_success
+    command = [*COMMAND, "play", "--agent", "slow:Agent", "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as server:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            with httpx.Client(base_url=f"{address}api", trust_env=False, timeout=300) as client:
+                slow = client.post("menus", json={}).json()["variants"][0]["agents"][0]["name"]
+                for _ in range(6):  # Each would take five minutes.
+                    with pytest.raises(httpx.ReadTimeout):
+                        client.post("agent", json=GAME | {"agent": slow}, timeout=0.2)
+                assert client.post("agent", json=GAME | {"agent": "random"}).is_success
+        finally:
+            server.kill()

@@ -1,11 +1,12 @@
-// The planner's chance of winning along the game. It is worked out beside the player's actions, and never holds them up.
+// The planner's chance of winning along the game. It is worked out beside the queue, and never holds it up.
 import { ask } from "./api.js";
+import { gameOf, sharedMoves } from "./storage.js";
 
 const FALLS = 3;
 const SMALLEST_FALL = 0.01;
 
 export class Chances {
-  /** One for each position, as far as they are known. */
+  /** For each position, as far as known: its `chance`, and `blind`, the chance before the last move's cards were seen. */
   values = [];
   moves = [];
   error = null;
@@ -20,25 +21,36 @@ export class Chances {
 
   /** Keep what still holds for this game, and work out the rest. */
   follow({ start, moves }) {
-    const parting = this.moves.findIndex((move, index) => move !== moves[index]);
-    const isSame = JSON.stringify(start) === JSON.stringify(this.#start);
-    if (!isSame || parting >= 0) {
+    const isSame = this.#start && gameOf({ start }) === gameOf({ start: this.#start });
+    const shared = isSame ? sharedMoves(this.moves, moves) : -1;
+    if (shared < this.moves.length) {
       this.#work?.abort();
       this.#work = null;
-      this.values = this.values.slice(0, isSame ? parting + 1 : 0);
-      this.#opinions = this.#opinions.slice(0, isSame ? parting : 0);
+      this.values = this.values.slice(0, shared + 1);
+      this.#opinions = this.#opinions.slice(0, Math.max(shared, 0));
     }
     this.#start = start;
     this.moves = moves;
     if (!this.#work) this.#fill();
   }
 
-  /** The largest falls, in the order of the game. `index` counts the moves before one. */
+  /**
+   * The largest falls and the costliest moves, in the order of the game. Each goes `from` one chance
+   * `to` another by the move's `cost` and the cards' `luck`, and `index` counts the moves before it.
+   */
   get falls() {
-    const all = this.values.slice(1).map((to, index) => ({ index, from: this.values[index], to, ...this.#opinions[index] }));
-    const large = all.filter(({ from, to }) => from - to >= SMALLEST_FALL);
-    large.sort((first, second) => second.from - second.to - (first.from - first.to));
-    return large.slice(0, FALLS).sort((first, second) => first.index - second.index);
+    const all = this.values.slice(1).map(({ chance: to, blind }, index) => {
+      const from = this.values[index].chance;
+      return { index, from, to, cost: from - (blind ?? to), luck: blind === null ? null : to - blind };
+    });
+    function largest(size) {
+      return all.filter((fall) => size(fall) >= SMALLEST_FALL).sort((first, second) => size(second) - size(first)).slice(0, FALLS);
+    }
+    const [deepest, costliest] = [largest(({ from, to }) => from - to), largest(({ cost }) => cost)];
+    // A second opinion may find that a move was the planner's own, and so cost nothing.
+    const judged = (fall) => ({ ...fall, ...this.#opinions[fall.index] });
+    const isListed = (fall) => deepest.includes(fall) || (costliest.includes(fall) && judged(fall).cost >= SMALLEST_FALL);
+    return all.filter(isListed).map(judged);
   }
 
   async #fill() {
@@ -64,7 +76,7 @@ export class Chances {
       values.push(...chances);
       return true;
     }
-    const fall = this.falls.find(({ played }) => !played);
+    const fall = this.falls.find(({ words }) => !words);
     if (!fall) return false;
     const opinion = await ask("second-opinion", { ...this.#start, moves: moves.slice(0, fall.index + 1) }, signal);
     this.#opinions[fall.index] = opinion;

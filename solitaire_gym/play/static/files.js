@@ -1,12 +1,11 @@
 // Records files. The page only splits them into games; the server reads the chosen one.
 const MAX_BYTES = 200e6;
+let recordsRead = 0;
 
 /** The games in a JSON or JSON Lines file, in the form that the picker lists, and how many lines hold none. */
 export async function readRecords(file) {
   if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than ${MAX_BYTES / 1e6} MB.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8";
-  const lines = new TextDecoder(encoding).decode(bytes).split(/\r\n?|\n/);
+  const lines = (await textOf(file)).split(/\r\n?|\n/);
   const content = lines.filter((line) => !/^\s*(#|\/\/|$)/.test(line));
   content.splice(0, content.findIndex((line) => /^\s*[[{]/.test(line))); // A title.
   const whole = parsed(content.join("\n"));
@@ -25,6 +24,14 @@ export function download(name, text) {
   URL.revokeObjectURL(link.href);
 }
 
+/** Unlike `file.text()`, a FileReader heeds a byte order mark. */
+function textOf(file) {
+  return new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result), onerror: () => reject(reader.error) });
+    reader.readAsText(file);
+  });
+}
+
 /** Whole numbers that JavaScript would round stay text. */
 function parsed(text) {
   try {
@@ -38,6 +45,6 @@ function listed(text) {
   const entries = Object.entries(parsed(text) ?? {}).map(([key, value]) => [key.trim().toLowerCase(), value]);
   const { variant, tableau, agent, deal, won, moves } = Object.fromEntries(entries);
   if (!variant || !Array.isArray(tableau)) return null;
-  const label = (value) => (["string", "number"].includes(typeof value) ? `${value}`.slice(0, 80) : null);
-  return { agent: label(agent), deal: label(deal), won: won === true, played: moves?.length > 0, text };
+  const label = (value) => (["string", "number"].includes(typeof value) ? `${value}` : null);
+  return { id: `read-${recordsRead++}`, agent: label(agent), deal: label(deal), won: won === true, played: moves?.length > 0, text };
 }

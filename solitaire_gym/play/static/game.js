@@ -1,26 +1,20 @@
-// The game on the table. Nothing else changes it.
+// The line on the table. Only work in the queue changes it.
 //
-// A move or a jump counts, and is stored, at once. The view follows when the server has answered,
-// so a request that is cancelled or fails loses nothing.
-import { ask } from "./api.js";
-import { keep, keptGame, newId, tidy } from "./storage.js";
+// A move or a jump counts, and is stored, at once: the game then sends "change". The view follows
+// when the server has answered, and the game sends "draw". So a slow or failed reply loses nothing.
+import { insist } from "./api.js";
+import { say } from "./dom.js";
+import { drop, keep, keptLine, linesLike, newId, noteStanding, sharedMoves, tidy } from "./storage.js";
 
-const MOST_MOVES_DROPPED = 10;
-
-export class Game {
-  /** {id, start, moves, shown}, and for a record also {record: {agent}}. It is replaced, never changed. */
+class Game extends EventTarget {
+  /** A line, as storage.js describes it. It is replaced, never changed. */
   state = null;
   view = null;
+  /** What made the last change: "open", "jump", "player" or "agent". */
+  cause = null;
+  isKept = true;
   #viewed = null;
   #stored = null;
-  /** The moves that were there before this tab opened the game, or that won it. They are never dropped. */
-  #settled = 0;
-  isKept = true;
-
-  /** `drawn()` is called when a new view has arrived. */
-  constructor(drawn) {
-    this.drawn = drawn;
-  }
 
   get isDrawn() {
     return this.state !== null && this.#viewed === this.state;
@@ -31,50 +25,66 @@ export class Game {
     return { ...start, moves: moves.slice(0, shown) };
   }
 
-  /** Put another game on the table, if the server accepts it. The last one stays stored. */
-  async open({ id = newId(), start, moves, shown = 0, record }, signal) {
-    const state = { id, start, moves, shown, record };
-    const view = await ask("view", this.request(state), signal);
-    this.#stored = moves;
-    this.#settled = moves.length;
-    this.#set(state);
+  /** Put another line on the table, if the server accepts it. The last one stays stored. */
+  async open(line) {
+    const state = { id: newId(), shown: 0, played: Date.now(), ...line };
+    const view = await insist("view", this.request(state));
+    this.#stored = state.moves;
+    this.#set(state, "open");
     tidy();
     this.#show(view);
   }
 
-  /** Make a move that the server has offered. Leaving a record, or a line worth keeping, starts a copy. */
-  play(move) {
+  /** Put these in place of the line's start and moves. It is replaced only if none of its moves is lost. */
+  async correct({ start, moves }) {
+    const old = this.state;
+    await this.open({ start, moves, shown: Math.min(old.shown, moves.length) });
+    if (this.isKept && moves.length === old.moves.length && !old.record) drop(old.id);
+  }
+
+  /** Make a move that the server has offered. A line only ever grows, so leaving it starts another. */
+  play(move, cause = "player") {
     const { id, start, moves, shown, record } = this.state;
-    if (moves[shown] === move) return this.go(shown + 1);
-    const branches = record || shown < this.#settled || moves.length - shown > MOST_MOVES_DROPPED;
-    if (branches) this.#settled = 0;
-    this.#set({ id: branches ? newId() : id, start, moves: [...moves.slice(0, shown), move], shown: shown + 1 });
+    if (moves[shown] === move) return this.#set({ ...this.state, shown: shown + 1 }, cause);
+    const grown = { start, moves: [...moves.slice(0, shown), move], shown: shown + 1, played: Date.now() };
+    if (!record && shown === moves.length) return this.#set({ id, ...grown }, cause);
+    const known = linesLike(grown).find((line) => !line.record && sharedMoves(grown.moves, line.moves) > shown);
+    this.#stored = known?.moves;
+    this.#set(known ? { ...known, shown: shown + 1 } : { id: newId(), ...grown }, cause);
+    say(`Playing on in ${known ? "an earlier line" : "a copy"}. The other line stays whole, under Your games.`);
   }
 
   go(count) {
     const shown = Math.max(0, Math.min(count, this.state.moves.length));
-    if (shown !== this.state.shown) this.#set({ ...this.state, shown });
+    if (shown !== this.state.shown) this.#set({ ...this.state, shown }, "jump");
   }
 
-  /** Bring the view up to date. */
-  async refresh(signal) {
-    if (this.state && !this.isDrawn) this.#show(await ask("view", this.request(), signal));
+  /** Bring the view up to date, and give it. */
+  async refresh() {
+    if (this.state && !this.isDrawn) this.#show(await insist("view", this.request()));
+    return this.view;
   }
 
-  #set(state) {
-    // If another tab has played on in the same game, each goes its own way.
-    const theirs = keptGame(state.id)?.moves;
-    this.state = theirs && `${theirs}` !== `${this.#stored}` ? { ...state, id: newId() } : state;
+  #set(state, cause) {
+    // If another tab has played on in the same line, each goes its own way.
+    const theirs = keptLine(state.id);
+    const isShared = !theirs || `${theirs.moves}` === `${this.#stored}`;
+    const standing = isShared && state.moves.length === theirs?.moves.length ? theirs.standing : undefined;
+    this.state = { ...state, id: isShared ? state.id : newId(), standing, time: Date.now() };
+    this.cause = cause;
     this.isKept = keep(this.state);
     if (this.isKept) this.#stored = state.moves;
+    this.dispatchEvent(new Event("change"));
     const address = `?variant=${state.start.variant}&game=${this.state.id}`;
     if (location.search !== address) history.replaceState(null, "", address);
   }
 
   #show(view) {
-    if (view.won) this.#settled = this.state.moves.length;
+    if (this.state.shown === this.state.moves.length) noteStanding(this.state, view.standing);
     this.view = view;
     this.#viewed = this.state;
-    this.drawn();
+    this.dispatchEvent(new Event("draw"));
   }
 }
+
+export const game = new Game();

@@ -3,30 +3,26 @@ import { $, element, percent } from "./dom.js";
 
 let fallsDrawn = "";
 
-/** What the planner would have done instead. */
-export function opinionOf({ played, preferred, luck }) {
-  if (!played) return "Asking the planner…";
-  if (!preferred) return `Played: ${played.words}. There was no new move to make.`;
-  if (preferred.text !== played.text) return `Played: ${played.words}. The planner prefers ${preferred.words}.`;
-  return `Played: ${played.words}. The planner prefers that too${luck ? ": the cards were unlucky" : ""}.`;
-}
-
 /** `choose(fall)` is called when a fall is clicked. */
 export function drawGraph(chances, shown, choose) {
   const { values, moves, falls, error } = chances;
   const across = (index) => index / Math.max(moves.length, 1);
-  const points = values.map((chance, index) => `${across(index)} ${1 - chance}`).join(" L ");
-  $("curve").setAttribute("d", points && `M ${points}`);
-  $("area").setAttribute("d", points && `M 0 1 L ${points} V 1 Z`);
+  const at = (index, chance) => `${across(index)} ${1 - chance}`;
+  // A move slopes to the chance before its cards are seen. What they then do is a step in another colour.
+  const outline = (step) => values.map(({ chance, blind }, index) => `${at(index, blind ?? chance)} ${step} ${at(index, chance)}`).join(" L ");
+  const luck = values.map(({ chance, blind }, index) => (blind === null ? "" : `M ${at(index, blind)} V ${1 - chance}`));
+  $("curve").setAttribute("d", values.length ? `M ${outline("M")}` : "");
+  $("area").setAttribute("d", values.length ? `M 0 1 L ${outline("L")} V 1 Z` : "");
+  $("luck").setAttribute("d", luck.join(" ").trim());
   $("now").setAttribute("d", `M ${across(shown)} 0 V 1`);
-  const figure = shown < values.length ? percent(values[shown]) : error ? "not known" : "…";
+  const figure = shown < values.length ? percent(values[shown].chance) : error ? "not known" : "…";
   $("chance").textContent = `Planner's fair chance of winning: ${figure}`;
 
   // Drawing the buttons anew would take the keyboard's focus from them.
   if (fallsDrawn === (fallsDrawn = JSON.stringify([falls, moves.length]))) return;
   const heading = ({ index, from, to }) => `Move ${index + 1}: ${percent(from)} to ${percent(to)}`;
   function button(fall, className, ...children) {
-    const made = element("button", className, ...children);
+    const made = element("button", `${className} ${fall.cause ?? ""}`, ...children);
     made.addEventListener("click", (event) => {
       event.stopPropagation();
       choose(fall);
@@ -45,8 +41,10 @@ export function drawGraph(chances, shown, choose) {
   $("worst").hidden = !falls.length;
 }
 
-/** The number of the move under a click on the graph. */
-export function moveAt(event, moves) {
+export const opinionOf = ({ words }) => words ?? "Asking the planner…";
+
+/** How far along the game a click on the graph is, from 0 to 1. */
+export function shareAt({ clientX }) {
   const box = $("graph").getBoundingClientRect();
-  return Math.round((moves * (event.clientX - box.left)) / box.width);
+  return (clientX - box.left) / box.width;
 }

@@ -1,149 +1,156 @@
-// Wires the controls to the actions, and the game to the screen.
-import { Actions } from "./actions.js";
+// Wires the controls to the queue, and the game to the screen.
+import { server } from "./api.js";
 import { Chances } from "./chances.js";
-import { $, say } from "./dom.js";
-import { Game } from "./game.js";
-import { drawGraph, moveAt } from "./graph.js";
-import { Hand } from "./hand.js";
-import { offerGames } from "./menus.js";
-import { drawCursor, drawPanels, drawPolicy, showRules } from "./panels.js";
-import { chosenRecord, narrow, showChosen } from "./picker.js";
+import { $, complain } from "./dom.js";
+import { game } from "./game.js";
+import { drawGraph, opinionOf, shareAt } from "./graph.js";
+import { markHand } from "./hand.js";
+import { hint, markHint, suggest } from "./hints.js";
+import { listenToKeys } from "./keys.js";
+import { forget, load, newGame, openFile, openRecord, reloadMenus, resume, save, showTable } from "./library.js";
+import { learnStandings, offerLines } from "./lines.js";
+import { finish, redo, undo } from "./moves.js";
+import { drawPanels, showRules } from "./panels.js";
+import { openPaste } from "./paste.js";
+import { chosenRecord, showChosen } from "./picker.js";
+import { carry, listenToPointer } from "./pointer.js";
+import { enqueue, input, isIdle, queue } from "./queue.js";
+import { correct, enterOpening } from "./real.js";
+import { dimButtons } from "./reasons.js";
 import { setSetting, setting } from "./storage.js";
 import { drawTable, mark } from "./table.js";
+import { changeAgent, playOrPause, step, stopStep, stopWatching } from "./watch.js";
 
 const table = $("table");
-const game = new Game(drawGame);
 const chances = new Chances(drawChances);
-const actions = new Actions(game, { putBack, point, picked: showChosen, drawControls });
-const hand = new Hand(table, game, { attempt: (move) => actions.attempt(move), putBack });
-let start = null;
-let id = null;
-let pointedAt = [];
+/** The menu of variants follows the table, unless the player has picked one for the next game. */
+let nextVariant = null;
 
 function drawGame() {
-  const isNew = start !== game.state.start;
-  if (!isNew && id !== game.state.id) say("Playing on in a copy. The other line stays whole, under Your games.");
-  ({ start, id } = game.state);
-  if (isNew) $("variant").value = start.variant;
+  const isNew = game.cause === "open";
+  if (isNew) $("variant").value = nextVariant ?? game.state.start.variant;
   if (isNew || !game.state.record) showChosen(null);
-  pointedAt = [];
   drawPanels(game);
   drawCards({ animate: !isNew });
-  hand.reset();
+  dimButtons();
   chances.follow(game.state);
   drawChances();
-  drawControls();
 }
 
 function drawCards(options) {
   if (!game.view) return;
   drawTable(table, game.view, options);
   mark(table, "moved", game.view.last?.marks ?? []);
-  mark(table, "hinted", pointedAt);
-  hand.lift(hand.lifted);
-}
-
-function putBack() {
-  drawCards({ animate: true });
-}
-
-function point(marks) {
-  pointedAt = marks;
-  mark(table, "hinted", marks)[0]?.scrollIntoView({ block: "nearest" });
+  markHint();
+  markHand();
+  carry();
 }
 
 function drawChances() {
-  drawGraph(chances, game.state.shown, (fall) => actions.study(fall));
+  drawGraph(chances, game.state.shown, (fall) => input(() => study(fall)));
 }
 
-function drawControls() {
-  $("watch").textContent = actions.flight.kind === "watch" ? "Pause" : "Play";
-  if (game.state) drawCursor(game.state);
-  if (game.isDrawn) drawPolicy(actions.nextStep, game.view);
-  if (game.state && !actions.flight.kind) {
-    // A choice in one of these menus may have been cancelled or refused.
-    offerGames(game.state);
-    showChosen();
-  }
+/** The menus and the slider are left alone while input waits, since the player may still be moving them. */
+function drawChoices() {
+  if (!game.state || !isIdle()) return;
+  Object.assign($("timeline"), { max: game.state.moves.length, value: game.state.shown });
+  offerLines();
+  showChosen();
 }
 
-/** Listen for an event that means something only once a game is on the table. */
-function on(name, type, listener) {
-  $(name).addEventListener(type, (event) => game.state && listener(event));
+/** Go to the position before a fall, and point at the planner's move. */
+async function study(fall) {
+  game.go(fall.index);
+  await game.refresh();
+  suggest(fall.preferred ?? null, `Move ${fall.index + 1}. ${opinionOf(fall)}`);
 }
 
-const CLICKS = {
-  undo: () => actions.go(game.state.shown - 1),
-  redo: () => actions.go(game.state.shown + 1),
-  hint: () => actions.hint(false),
-  "fair-hint": () => actions.hint(true),
-  watch: () => (actions.flight.kind === "watch" ? actions.stop() : actions.watch()),
-  step: () => actions.step(),
-  again: () => newGame($("kind").value === "winnable" ? "winnable" : "random"),
-  graph: (event) => actions.go(moveAt(event, game.state.moves.length)),
-  rules: () => showRules(start.variant),
-  open: () => $("file").click(),
-  save: () => actions.save(),
-  forget: () => confirm("Remove this game from the browser?") && actions.forget(),
-  paste() {
-    $("paste-dialog").returnValue = "";
-    $("position").defaultValue = game.view.text; // Text that the player has typed stays.
-    $("paste-variant").value = start.variant;
-    $("paste-error").textContent = "";
-    $("paste-dialog").showModal();
-    $("position").select();
-  },
-  "paste-cancel": () => $("paste-dialog").close(),
+function askForHint(fair) {
+  stopWatching();
+  return hint(fair);
+}
+
+/** The work of each button that needs nothing from the moment of its click. */
+const BUTTONS = {
+  undo,
+  redo,
+  hint: () => askForHint(false),
+  "fair-hint": () => askForHint(true),
+  watch: playOrPause,
+  step,
+  correct: () => correct(),
+  rules: () => showRules(game.state.start.variant),
+  again: () => newGame({ variant: game.state.start.variant, kind: $("kind").value === "winnable" ? "winnable" : "random" }),
+  save,
+  paste: openPaste,
+  forget: () => forget(true),
+  "forget-line": () => forget(false),
 };
-for (const [name, listener] of Object.entries(CLICKS)) on(name, "click", listener);
+for (const [name, work] of Object.entries(BUTTONS)) $(name).addEventListener("click", () => input(work));
 
-async function newGame(kind) {
-  if (!$("variant").value) return; // The menus are still on their way.
-  await actions.deal(kind);
-  table.focus();
+/** Enqueue `work` with what `read` finds at the moment of the event. */
+function on(name, type, read, work) {
+  $(name).addEventListener(type, (event) => {
+    const found = read(event);
+    input(() => work(found));
+  });
 }
 
-$("new-game").addEventListener("submit", (event) => {
+/** Before the menus have come, it is left to be read in its turn. */
+function takeVariant() {
+  const chosen = $("variant").value;
+  nextVariant = null;
+  return () => chosen || $("variant").value;
+}
+
+function readNewGame(event) {
   event.preventDefault();
-  newGame($("kind").value);
-});
-$("paste-form").addEventListener("submit", (event) => {
-  event.preventDefault();
-  actions.paste($("position").value, $("paste-variant").value);
-});
-on("paste-dialog", "close", ({ target }) => !target.returnValue && actions.flight.kind === "paste" && actions.stop());
-$("kind").addEventListener("change", () => ($("number").hidden = $("kind").value !== "numbered"));
-on("agent", "change", () => (actions.flight.kind === "watch" ? actions.watch() : actions.stop()));
-on("timeline", "input", ({ target }) => actions.go(target.valueAsNumber));
-on("games", "change", ({ target }) => actions.resume(target.value));
-on("records", "change", () => actions.openRecord(chosenRecord()));
-for (const name of ["by-agent", "by-result", "by-deal"]) on(name, "input", narrow);
-on("file", "change", ({ target }) => {
+  complain("number", "");
+  return { variant: takeVariant(), kind: $("kind").value, number: $("number").value };
+}
+
+function takeFile({ target }) {
   const [file] = target.files;
   target.value = "";
-  if (file) actions.openFile(file);
-});
+  return file;
+}
+
+on("new-game", "submit", readNewGame, (choice) => newGame({ ...choice, variant: choice.variant() }));
+on("real", "click", takeVariant, (variant) => enterOpening(variant()).then(showTable));
+on("timeline", "input", ({ target }) => target.valueAsNumber, (count) => game.go(count));
+on("graph", "click", shareAt, (share) => game.go(Math.round(share * game.state.moves.length)));
+for (const name of ["games", "lines"]) on(name, "change", ({ target }) => target.value, resume);
+on("records", "change", chosenRecord, openRecord);
+on("file", "change", takeFile, (file) => file && openFile(file));
+$("agent").addEventListener("change", () => input(changeAgent));
+$("auto-complete").addEventListener("change", () => input(finish));
+$("variant").addEventListener("change", ({ target }) => (nextVariant = target.value));
+$("open").addEventListener("click", () => $("file").click());
+$("stop").addEventListener("click", stopStep);
 
 for (const name of ["autoplay", "auto-complete"]) {
   $(name).checked = setting(name);
   $(name).addEventListener("change", () => setSetting(name, $(name).checked));
 }
-on("auto-complete", "change", () => actions.finish());
 
-const SHORTCUTS = { u: "undo", r: "redo", h: "hint", f: "fair-hint", p: "watch", s: "step", "?": "rules" };
-addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest?.("dialog, #new-game select, input:not([type])");
-  if (event.ctrlKey || event.metaKey || event.altKey || isTyping || !game.state) return;
-  const key = event.key.toLowerCase();
-  if (key !== "d" && !Object.hasOwn(SHORTCUTS, key)) return;
-  event.preventDefault(); // Or a menu that has the focus would jump to that letter.
-  if (event.repeat && !"urs".includes(key)) return;
-  if (key === "d") actions.attempt({ source: "stock", count: 1 });
-  else $(SHORTCUTS[key]).click();
-});
-addEventListener("storage", () => game.state && offerGames(game.state));
+// A control that was worked with the pointer hands the keys back to the table.
+let byPointer = false;
+for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (byPointer = type === "pointerdown"), true);
+for (const [type, controls] of [["click", "button:not(#start), [type=checkbox]"], ["change", "#agent, #games, #lines, #records"]]) {
+  const handBack = ({ target }) => byPointer && target.closest(controls) && !target.closest("dialog") && table.focus({ preventScroll: true });
+  addEventListener(type, handBack, true);
+}
+
+game.addEventListener("draw", drawGame);
+queue.addEventListener("idle", drawChoices);
+queue.addEventListener("idle", learnStandings);
+server.addEventListener("restart", () => enqueue(reloadMenus));
+addEventListener("storage", drawChoices);
 table.addEventListener("scroll", () => table.classList.toggle("scrolled", table.scrollTop > 0));
 new ResizeObserver(() => drawCards({ animate: false })).observe(table);
+listenToPointer(() => drawCards({ animate: true }));
+listenToKeys(BUTTONS);
 
-actions.load();
-table.focus();
+enqueue(load);
+if (document.activeElement === document.body) table.focus();
+dispatchEvent(new Event("listening"));

@@ -10,6 +10,8 @@ const ASPECT = 1.37;
 /** The pixels of a covered card that stay in view. A column that needs more room makes the table scroll. */
 const LEAST_STRIP = 13;
 
+export const placeOf = (spot) => spot.replace(/^f\d/, "f");
+
 export function drawTable(table, view, { animate }) {
   const before = animate ? noteCards(table) : null;
   const pitch = Math.min(table.clientWidth / 10.15, table.clientHeight / 4.9);
@@ -21,7 +23,7 @@ export function drawTable(table, view, { animate }) {
 
   function put(made, column, y, spot = "") {
     Object.assign(made.style, { left: `${margin + column * pitch}px`, top: `${y}px` });
-    Object.assign(made.dataset, { spot, place: spot.replace(/^f\d/, "f"), count: 0 });
+    Object.assign(made.dataset, { spot, place: placeOf(spot), count: 0 });
     drawn.push(made);
     return made;
   }
