@@ -90,17 +90,6 @@ class Planner:
         root = self._outlook[0].nodes[0]
         return self._fit.chance(float(root["dealing" if deals else "playing_on"]), self._unseen())
 
-    def blind_chance(self, observation, action):  # TEMPORARY
-        from solitaire_gym.agents.planner.tree import plant
-        from solitaire_gym.agents.planner.valuing import values_of
-        from solitaire_gym.envs.game import Game, legal_actions, packed_moves
-        tables, tree = visible_tables(self._variant, observation), self._outlook_tree
-        game = Game(tables); move = packed_moves(game)[legal_actions(game)[action]]
-        if move != DEAL: rules.play(tables[0], move)
-        plant(tree, tables[0], self._network[0])
-        value = values_of(tree.context[0], tree.piles, self._network[0], tree.nodes[0])[int(move == DEAL)]
-        return chance_of_winning(self._variant, float(value), int(tree.context["unseen_total"][0]) / DECK_SIZE)
-
     def outlook(self, observation: Array) -> tuple[float, float]:
         """The log-odds of the best leaf, and the share of the deck that is unseen."""
         return self._search(self._tables(observation), _OUTLOOK_PATIENCE), self._unseen()

@@ -113,7 +113,11 @@ def test_a_whole_test_set_of_endgames_follows_its_own_protocol(monkeypatch, caps
     [
         ("endgame1-test:3", "endgame1-test", "there are fewer than 200 deals"),
         ("endgame1:3", "standard", "the deals are not the first of the test set, each once"),
-        ("endgame1-test:2, 7", "standard", "the deals are not the first of the test set, each once"),
+        (
+            "endgame1-test:2, 7",
+            "standard",
+            "the deals are not the first of the test set, each once",
+        ),
     ],
 )
 def test_other_endgames_depart(deals, name, departure):
