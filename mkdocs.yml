@@ -33,35 +33,22 @@ nav:
   - Home: index.md
   - tutorial.md
   - The games:
-      - spider.md
-      - maria.md
+      - games.md
       - envs.md
       - positions.md
+      - play.md
   - Agents:
-      - agents.md
       - training.md
       - evaluating.md
-      - solver.md
-      - planner.md
-      - play.md
-      - scaling.md
-  - Research:
-      - search.md
       - learners.md
-      - datasets.md
       - language.md
-      - libraries.md
-  - Figures:
-      - results.md
-      - performance.md
+      - planner.md
+      - solver.md
+  - results.md
   - Reference:
-      - reference.md
       - Python: python.md
       - Command line: commands.md
       - formats.md
-      - glossary.md
-  - Development:
-      - architecture.md
-      - contributing.md
+  - contributing.md
 
 not_in_nav: /source/

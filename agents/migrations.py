@@ -1,5 +1,6 @@
-"""All that serves what earlier releases stored. Nothing here shapes what is written today."""
+"""All that serves what earlier releases stored."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +15,10 @@ from solitaire_gym.envs.formats.deal_identity import holds_test_deals
 from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.envs.formats.deal_text import is_deal_text
 
+LATER_KEYS = {"move_cost", "kwargs", "network"}
+"""Keys that the saved configs of earlier releases lack."""
+SHAPE_MARK = "has_own_shape"
+"""A buffer of each move scorer whose `net_arch` or `activation_fn` was honoured."""
 _FIRST_PLANNERS = {
     "self-play-forty-thieves": "459f59ecfb46643d029d3c8a6cc61d0a",
     "self-play-maria": "677b34aa3b28d0f81901a28090c2765d",
@@ -107,6 +112,20 @@ def leaks_of(weights: Weights) -> set[str]:
         with suppress(InputError):
             weights = Weights.find(first) if (first := config.get("start_from")) else weights
     return leaks.union(weights.leaks or ())
+
+
+def had_default_shape(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
+    """The first move scorers stored `net_arch` and `activation_fn`, but trained without them."""
+    if had := SHAPE_MARK in wanted and SHAPE_MARK not in stored:
+        message = "these weights were trained without net_arch and activation_fn; both are dropped"
+        warnings.warn(message, stacklevel=3)
+    return had
+
+
+def optimizer_state(optimizer: Any, saved: dict[str, Any]) -> dict[str, Any]:
+    """They also stored Adam's state, whatever `optimizer_class` was."""
+    is_adams = "betas" in saved["param_groups"][0]
+    return optimizer.state_dict() if is_adams and "betas" not in optimizer.defaults else saved
 
 
 def run_figures(figures: Mapping[str, Any]) -> dict[str, Any]:

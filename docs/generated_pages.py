@@ -16,11 +16,13 @@ ROOT = Path(__file__).parents[1]
 _LINK_OUT_OF_DOCS = re.compile(r"(?<=\]\()\.\./([^)#]+)")
 # Users meet these through `gym.make` and as results, and need not import them.
 _UNNAMED = (
+    "envs.runtime.options.EnvOptions",
     "envs.single.SolitaireEnv",
     "envs.vector.SolitaireVectorEnv",
     "envs.observations.cards.MovedCards",
     "agents.solver.search.Solution",
     "agents.hints.Hint",
+    "training.self_play.samples.SelfPlaySamples",
 )
 
 

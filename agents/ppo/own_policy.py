@@ -10,6 +10,7 @@ import torch
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch import Tensor, nn
 
+from solitaire_gym.agents.migrations import optimizer_state
 from solitaire_gym.agents.ppo.sb3_private import PolicyWithOwnNetworks
 from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.observations.reading import boards_of
@@ -57,7 +58,7 @@ class BoardPolicy(PolicyWithOwnNetworks):
         if self.optimizer_class is torch.optim.Adam and "foreach" not in keywords:
             keywords.setdefault("fused", True)
         self.optimizer = self.optimizer_class(self.parameters(), **keywords)
-        self.optimizer.register_load_state_dict_pre_hook(_unless_of_another_optimizer)
+        self.optimizer.register_load_state_dict_pre_hook(optimizer_state)
 
     def own_keywords(self) -> dict[str, Any]:
         """The keywords that `save` stores besides those of the stock policy."""
@@ -77,11 +78,3 @@ class BoardPolicy(PolicyWithOwnNetworks):
         if not len(actor):
             raise InputError(f"{type(self).__name__} needs a hidden layer to score moves")
         return actor, critic
-
-
-def _unless_of_another_optimizer(
-    optimizer: torch.optim.Optimizer, saved: dict[str, Any]
-) -> dict[str, Any]:
-    """Release 0.1.0 stored Adam's state, whatever `optimizer_class` was."""
-    is_adams = "betas" in saved["param_groups"][0]
-    return optimizer.state_dict() if is_adams and "betas" not in optimizer.defaults else saved

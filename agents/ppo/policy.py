@@ -1,6 +1,5 @@
 """The move scorer for sb3-contrib's MaskablePPO. It reads summaries of positions."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,13 +9,12 @@ from torch import Tensor, nn
 
 from solitaire_gym.agents.features.choices import MOVE_SIZE, Choices, describe_choices
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
+from solitaire_gym.agents.migrations import SHAPE_MARK, had_default_shape
 from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, log_softmax, perceptron
 from solitaire_gym.agents.ppo.sparse import SparseChoices, first_layer, without_zeros
 from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.table import Array
 
-_MARK = "has_own_shape"
-"""A buffer that only weights have whose `net_arch` or `activation_fn` was honoured."""
 
 
 class MoveScorerPolicy(ScoringPolicy):
@@ -46,15 +44,11 @@ class MoveScorerPolicy(ScoringPolicy):
         self.scorer = nn.Sequential(*perceptron([*actor, 1], activation, first=True))
         self.critic = nn.Sequential(*perceptron([SUMMARY_SIZE, *critic, 1], activation))
         has_own_shape = self._net_arch is not None or activation is not nn.ReLU
-        self.register_buffer(_MARK, torch.ones(()) if has_own_shape else None)
+        self.register_buffer(SHAPE_MARK, torch.ones(()) if has_own_shape else None)
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
-        """Release 0.1.0 stored `net_arch` and `activation_fn`, but trained as if it had neither."""
-        if getattr(self, _MARK) is not None and _MARK not in state_dict:
-            warnings.warn(
-                "these weights were trained without net_arch and activation_fn; both are dropped",
-                stacklevel=2,
-            )
+        """Load weights, in the shape that they were trained in."""
+        if had_default_shape(state_dict, self.state_dict()):
             self._net_arch, self.activation_fn, device = None, nn.ReLU, self.device
             self.build_networks(self.optimizer.param_groups[0]["lr"])
             self.to(device)

@@ -48,17 +48,16 @@ def test_the_search_example_is_short_and_uses_public_names():
     assert set(re.findall(r"solitaire_gym\.(\w+)", text)) <= set(solitaire_gym.__all__)
 
 
-@pytest.mark.parametrize(("page", "env_id"), [("spider", "Spider4Suit-v0"), ("maria", "Maria-v0")])
-def test_the_docs_give_the_true_spaces(page, env_id):
-    text = (ROOT / "docs" / f"{page}.md").read_text()
+@pytest.mark.parametrize("env_id", ["Spider4Suit-v0", "Maria-v0"])
+def test_the_docs_give_the_true_spaces(env_id):
+    text = "".join((ROOT / "docs" / page).read_text() for page in ("games.md", "envs.md"))
     flat, board = gym.make(env_id), gym.make(env_id, observation="board")
     for space in (flat.action_space, flat.observation_space, board.observation_space):
         assert f"`{space}`" in text
 
 
 def test_the_training_guide_lists_every_config_key():
-    listed = re.findall(
-        r"^\| `([\w.]+)` \|", (ROOT / "docs" / "training.md").read_text(), re.MULTILINE
-    )
+    text = (ROOT / "docs" / "training.md").read_text()
+    listed = re.findall(r"`([\w.]+)`", " ".join(re.findall(r"(?m)^\| ([^|]+)", text)))
     sections = {key.partition(".")[0] for key in _known_keys(Config) if "." in key}
     assert set(_known_keys(Config)) - sections <= set(listed)

@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from solitaire_gym.agents.migrations import upgraded_config
+from solitaire_gym.agents.migrations import LATER_KEYS, upgraded_config
 from solitaire_gym.agents.planner.network import NNUE, TORCH_NETWORKS
 from solitaire_gym.common.errors import unknown
 from solitaire_gym.envs.engine.variants import find_variant, find_variants
@@ -21,8 +21,6 @@ from solitaire_gym.training.config.algorithms import ALGORITHMS, DEFAULT_ALGORIT
 
 MAX_ROLLOUT = 2**21
 _POLICIES = ("plain", "card-scorer", "move-scorer", "mlp")
-_LATER_KEYS = {"move_cost", "kwargs", "network"}
-"""Keys that the saved configs of earlier releases lack."""
 
 
 def _whole(value: Any) -> Any:
@@ -244,7 +242,7 @@ class Config(Section):
                 ignored += [key] * (value != default)
                 continue
             # A run's saved config spells out every key, so there only the changed ones count.
-            is_complete = value.model_fields_set | _LATER_KEYS >= set(type(value).model_fields)
+            is_complete = value.model_fields_set | LATER_KEYS >= set(type(value).model_fields)
             ignored += [
                 f"{key}.{inner}"
                 for inner in sorted(value.model_fields_set)
