@@ -11,7 +11,7 @@ import typer
 
 from benchmarks.random_play import random_actions
 from solitaire_gym.envs.engine.cards import DECK_SIZE, RANKS, cards_of_suit
-from solitaire_gym.envs.engine.variants import SPIDER, VARIANTS, Variant
+from solitaire_gym.envs.engine.variants import VARIANTS, Variant
 from solitaire_gym.envs.observations.board import FOUNDATIONS, RUNS
 
 GAMES = 256
@@ -42,8 +42,8 @@ def nearly_sorted(variant: Variant, random: np.random.Generator) -> dict[str, ob
     cards = [cards[index] for index in order]
     piles = [cards[9 * pile : 9 * pile + 9] for pile in range(variant.piles - 1)]
     last = cards[9 * (variant.piles - 1) : -10]
-    hidden = [int(random.integers(3)) * (variant.family == SPIDER) for _ in piles]
-    hidden.append(4 * (variant.family == SPIDER))
+    hidden = [int(random.integers(3)) * variant.family.hides_cards for _ in piles]
+    hidden.append(4 * variant.family.hides_cards)
     return {
         "variant": variant.name,
         "tableau": [*piles, last],

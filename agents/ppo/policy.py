@@ -16,7 +16,6 @@ from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.table import Array
 
 
-
 class MoveScorerPolicy(ScoringPolicy):
     """A policy for `MaskablePPO`. It takes either observation, with no normalising.
 

@@ -9,6 +9,8 @@ from solitaire_gym.envs.engine.table import TABLE, Array, Table
 from solitaire_gym.envs.jit.compiled import compiled
 
 NOTHING = np.zeros(0, TABLE)
+_CROWD_COST = 3.0
+"""With no value to go by, the shuffles of one dead end would otherwise fill the tree."""
 _NODES_FOR_A_BARRED = 32
 """Each barred position takes up piles, so a tree can hold only one for so many nodes."""
 
@@ -26,7 +28,7 @@ def way_on(tree: Tree, tables: Array, barred: Array = NOTHING) -> list[int] | No
 def _search(tree: Tree, table: Table, barred: Array) -> int:
     context, spare = tree.context[0], tree.nodes[1]
     begin(tree, table, len(tree.nodes), 1)
-    context.tries_all, context.unfinished_cost = True, np.inf
+    context.tries_all, context.unfinished_cost, context.crowd_cost = True, np.inf, _CROWD_COST
     for index in range(len(barred)):
         make_root(tree, barred[index], spare)
         add_if_new(tree.seen, fingerprint_of(tree, spare))

@@ -89,7 +89,7 @@ def moves_in(reply: str) -> list[str]:
 
 def _without_thinking(reply: str) -> str:
     """What follows the last thinking. A chat template may have opened that already."""
-    spoken = _THINKING_ENDS.split(reply)[-1]
+    spoken: str = _THINKING_ENDS.split(reply)[-1]
     if _THINKING_STARTS.search(spoken):
         raise InputError("the reply ends before its thinking does")
     return spoken

@@ -22,7 +22,8 @@ def chances(request: StretchRequest) -> dict[str, Any]:
     """For a few positions from the `first` on: the chance, and that before new cards were seen."""
     begin = max(request.first - 1, 0)
     game = request.game(begin)
-    games, blinds = ([game.copy()], [None]) if request.first == 0 else ([], [])
+    games = [game.copy()] if request.first == 0 else []
+    blinds: list[float | None] = [None] * len(games)
     for text in request.moves[begin:][:_STRETCH]:
         blinds.append(blind_chance(game, move_of(text)))
         play_told(game, text)

@@ -8,9 +8,9 @@ from solitaire_gym import InputError, load_agent
 from solitaire_gym.agents.features.choices import Choices, best_actions
 from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.ppo.networks import load_policy
-from solitaire_gym.agents.weights import SHIPPED
 from solitaire_gym.envs.engine.variants import find_variant
 from tests.agents.helpers import board_env
+from tests.helpers import FIXTURES
 
 
 @pytest.mark.slow
@@ -48,7 +48,8 @@ def test_rounding_never_decides_between_equal_moves():
 
 
 def test_wrong_weights_get_a_clear_error(tmp_path, monkeypatch):
-    good, path = (SHIPPED / "spider1.safetensors").read_bytes(), tmp_path / "weights.safetensors"
+    unchecked = FIXTURES / "run" / "weights.safetensors"  # A checksum would refuse them all alike.
+    good, path = unchecked.read_bytes(), tmp_path / "weights.safetensors"
     for content, message in [
         (good[:-100], "cut off"),
         (b"", "cut off"),
@@ -62,7 +63,7 @@ def test_wrong_weights_get_a_clear_error(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="not hold solitaire-gym weights"):
         load_agent(path, "spider1")
     with pytest.raises(InputError, match="trained for spider1, not maria"):
-        load_agent(SHIPPED / "spider1.safetensors", "maria")
+        load_agent(unchecked, "maria")
     with pytest.raises(InputError, match="did you mean 'ppo-maria'"):
         load_agent("shipped:ppo-mara", "maria")
     monkeypatch.setattr("solitaire_gym.agents.registry.SHIPPED", tmp_path)

@@ -68,7 +68,7 @@ def ignores_unseen_cards(folder, variant, agent, **settings):
     play = partial(records_of, folder, variant.name, agent, **settings)
     start = Game.deal(variant.name, winnable_deal(variant.name)).to_dict()
     [moves] = (record["moves"] for record in play([start]))
-    counts = [min(count, len(moves) - 1) for count in MOVES_BEFORE_THE_SHUFFLE]
+    counts = sorted({min(count, len(moves) - 1) for count in MOVES_BEFORE_THE_SHUFFLE})
     twins = [twin(start, moves[:count]) for count in counts]
     assert twins[0] != start
     return all(

@@ -99,7 +99,7 @@ class _Game(NamedTuple):
     tables: Array
     seed: np.uint64
     settings: Settings
-    count: Array
+    made: Array
     """Holds the number of decisions so far."""
     decisions: Array
     samples: Array
@@ -144,9 +144,9 @@ def _play_alone(game: _Game, tree: Tree, network: Record) -> None:
 @compiled
 def _take_leaf(game: _Game, tree: Tree, leaf: int) -> int:
     """Note a decision and play it. Returns the number of imagined tables to search."""
-    count, table, deals = game.count[0], game.tables[0], tree.nodes[leaf].deals
+    count, table, deals = game.made[0], game.tables[0], tree.nodes[leaf].deals
     decision, draw = game.decisions[count], mix(game.seed + np.uint64(count + 1) * GOLDEN)
-    game.count[0] += 1
+    game.made[0] += 1
     _sample(tree, _on_the_way(tree, leaf, draw), PLAYING_ON, game.samples[2 * count])
     _sample(tree, leaf, DEALING if deals else PLAYING_ON, game.samples[2 * count + 1])
     play_to(tree.nodes, leaf, table, scratch(MAX_LINE, np.int16))
@@ -164,7 +164,7 @@ def _take_leaf(game: _Game, tree: Tree, leaf: int) -> int:
 
 @compiled
 def _note_trials(game: _Game, trials: int) -> None:
-    decision = game.decisions[game.count[0] - 1]
+    decision = game.decisions[game.made[0] - 1]
     for index in range(trials):
         found, ended = game.found[index], _result(game.trials[index], game.settings.win_weight)
         decision.imagined += ended if found.leaf == NO_NODE else probability(found.value)
@@ -173,7 +173,7 @@ def _note_trials(game: _Game, trials: int) -> None:
 
 def _played(game: _Game) -> Played:
     _write_targets(game)
-    samples, table = game.samples[: 2 * game.count[0]].copy(), game.tables[0]
+    samples, table = game.samples[: 2 * game.made[0]].copy(), game.tables[0]
     return Played(samples, max(int(table["moves"]), 1), rules.is_won(table))
 
 
@@ -182,7 +182,7 @@ def _write_targets(game: _Game) -> None:
     """By TD(lambda), from the end of the game back."""
     settings, samples = game.settings, game.samples
     target = _result(game.tables[0], settings.win_weight)
-    for index in range(game.count[0] - 1, -1, -1):
+    for index in range(game.made[0] - 1, -1, -1):
         decision = game.decisions[index]
         target = (target + decision.imagined) / (1 + decision.trials)
         target += settings.myopia * (decision.so_far - target)

@@ -35,7 +35,7 @@ class SelfPlayLearner:
         return self._trainer.state() | {"games": np.array([self._games])}
 
     def load_state(self, tensors: Tensors) -> None:
-        if np.shape(tensors.get("games")) != (1,):
+        if "games" not in tensors or tensors["games"].shape != (1,):
             raise InputError("games is missing or has the wrong shape")
         self._trainer.load_state(tensors)
         self._games = int(tensors["games"][0])

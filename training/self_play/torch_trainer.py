@@ -56,10 +56,8 @@ class TorchTrainer(Trainer):
             pairs = zip(self._average.parameters(), self._latest.parameters(), strict=True)
             for average, latest in pairs:
                 average.lerp_(latest, share)
-            for average, latest in zip(
-                self._average.buffers(), self._latest.buffers(), strict=True
-            ):
-                average.copy_(latest)
+            for kept, newest in zip(self._average.buffers(), self._latest.buffers(), strict=True):
+                kept.copy_(newest)
 
     def warm_up(self, start: Start, settings: Settings) -> None:
         with self._torch():

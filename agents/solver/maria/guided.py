@@ -6,10 +6,11 @@ import numpy as np
 
 from solitaire_gym.agents.planner.network import network_from
 from solitaire_gym.agents.search.best_first import MAX_LINE
-from solitaire_gym.agents.search.judging import CERTAIN, NO_SCORE
+from solitaire_gym.agents.search.judging import CERTAIN
 from solitaire_gym.agents.search.records import NODE, PILE
 from solitaire_gym.agents.search.tree import NO_NODE, ROWS_FOR_A_PILE, Tree, new_tree
 from solitaire_gym.agents.solver.limits import Budget, OutOfBudget
+from solitaire_gym.agents.solver.maria.ranking import Taste, best_leaves
 from solitaire_gym.agents.solver.maria.stage import add_roots, end_stage, explore
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.table import TABLE, WASTE, Array
@@ -17,9 +18,8 @@ from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.jit.compiled import compiled
 
 NODES_FOR_A_ROOT = 16
+"""A pass with a taste takes twice as many."""
 _SPARE_NODES = 400
-_CROWD_COST = 0.6
-"""In log-odds, times the log of how many better leaves are in the same situation."""
 _CHUNK = 2**14
 """Nodes between two looks at the clock, and at Ctrl-C."""
 _WORKING_BYTES, _TRAIL_BYTES = 120, 2000
@@ -36,13 +36,15 @@ def network_for(variant: Variant) -> Array:
     return network_from(Weights.find(f"shipped:self-play-{nearest}"))
 
 
-def guided_pass(root: Array, network: Array, width: int, budget: Budget) -> list[int] | None:
+def guided_pass(
+    root: Array, network: Array, width: int, budget: Budget, taste: Taste | None = None
+) -> list[int] | None:
     """The packed moves of a win from an array of one table, or None. Raises `OutOfBudget`."""
-    tree = _tree_for(width)
+    tree = _tree_for(width, NODES_FOR_A_ROOT * (1 if taste is None else 2))
     tables, trail = root, list[tuple[Array, Array, Array]]()
     while len(tables):
         won = _search(tree, network, tables, budget)
-        leaves = _best_leaves(tree, width) if won == NO_NODE else np.array([won])
+        leaves = best_leaves(tree, width, taste) if won == NO_NODE else np.array([won])
         tables, parents, ends, moves = _end_stages(tree, leaves, tables)
         trail.append((parents, ends, moves))
         if won != NO_NODE:
@@ -50,9 +52,9 @@ def guided_pass(root: Array, network: Array, width: int, budget: Budget) -> list
     return None
 
 
-def _tree_for(width: int) -> Tree:
+def _tree_for(width: int, nodes_for_a_root: int) -> Tree:
     """Few moves make a pile that is new, so the room for piles is what the roots could need."""
-    capacity = NODES_FOR_A_ROOT * width + _SPARE_NODES
+    capacity = nodes_for_a_root * width + _SPARE_NODES
     tree = new_tree(capacity, piles=(WASTE + 1) * width + _SPARE_NODES)
     return tree._replace(crowds=np.zeros(2 << capacity.bit_length(), np.int32))
 
@@ -72,29 +74,6 @@ def _search(tree: Tree, network: Array, tables: Array, budget: Budget) -> int:
         budget.spend(int(context["nodes"]) - before)
     best = int(context["best"])
     return best if tree.nodes["score"][best] == CERTAIN else NO_NODE
-
-
-def _best_leaves(tree: Tree, width: int) -> Array:
-    nodes = tree.nodes[: tree.context["nodes"][0]]
-    leaves = np.flatnonzero(nodes["score"] > NO_SCORE)
-    scores = nodes["score"][leaves]
-    order = _best_first(scores)
-    leaves, scores = leaves[order], scores[order]
-    tree.crowds[:] = 0
-    _penalise_crowds(scores, nodes["situation"][leaves], tree.crowds, _CROWD_COST)
-    return leaves.take(_best_first(scores)[:width])
-
-
-def _best_first(scores: Array) -> Array:
-    """Small whole numbers sort in linear time, and in the same order on every processor."""
-    return np.argsort(np.clip(scores * -1000, -32_000, 32_000).astype(np.int16), kind="stable")
-
-
-@compiled
-def _penalise_crowds(scores: Array, situations: Array, crowds: Array, cost: float) -> None:
-    for index in range(len(scores)):
-        crowds[situations[index]] += 1
-        scores[index] -= cost * np.log(crowds[situations[index]])
 
 
 def _end_stages(tree: Tree, leaves: Array, roots: Array) -> tuple[Array, Array, Array, Array]:

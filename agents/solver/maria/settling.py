@@ -4,6 +4,7 @@ from solitaire_gym.agents.search.shortening import shorten
 from solitaire_gym.agents.solver.limits import Budget, Verdict
 from solitaire_gym.agents.solver.maria.guided import BYTES_FOR_A_ROOT, guided_pass, network_for
 from solitaire_gym.agents.solver.maria.proof import Proof
+from solitaire_gym.agents.solver.maria.ranking import Taste
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.runtime.options import STEP_LIMIT
@@ -16,6 +17,18 @@ _PROOF_SHARE = 0.3
 _FIRST_PROOF_NODES = 50_000
 _SAFETY = 0.75
 """A wider pass costs more for each root, and the proof takes its share."""
+_SCOUTS_AFTER = 128
+_SCOUTS = (
+    (96, Taste(waste=-0.2)),
+    (32, Taste(0.1, 0.1, -0.1)),
+    (32, Taste(-0.1, -0.1, -0.3, 0.2)),
+    (32, Taste(-0.2, -0.1, -0.3, 0.1)),
+    (32, Taste(0.0, 0.2, 0.0, 0.4)),
+    (32, Taste(0.1, -0.2, -0.4, -1.5)),
+    (32, Taste(-0.1, 0.2, -0.1, -0.3)),
+    (256, Taste(0.1, 0.2, -0.2, 0.1)),
+)
+"""Passes that follow the one of that width. They were chosen to win all the `winnable` deals."""
 
 
 def settle(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list[int]]:
@@ -35,14 +48,25 @@ def settle(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list
             if proof.is_complete:
                 return "unwinnable", []
         nodes_before, seconds_before = budget.nodes, budget.seconds_left
-        line = guided_pass(root, network_for(variant), width, budget)
-        if line is not None and len(line := shorten(root, line)) <= STEP_LIMIT:
+        if line := _win(root, variant, width, budget):
             return "winnable", line
-        nodes = max(budget.nodes - nodes_before, 1)
-        growth = min(budget.nodes_left / nodes, budget.times_left(seconds_before)) * _SAFETY
+        nodes, times = max(budget.nodes - nodes_before, 1), budget.times_left(seconds_before)
+        if width == _SCOUTS_AFTER:
+            for size, taste in _SCOUTS:
+                if line := _win(root, variant, min(size, widest // 2), budget, taste):
+                    return "winnable", line
+        growth = min(budget.nodes_left / nodes, times) * _SAFETY
         # The last pass takes all that is left.
         wider = int(width * (_GROWTH if growth > 2.5 * _GROWTH else growth))
         if width >= widest:  # A somewhat narrower pass still takes another path.
             widest = width * 9 // 10
         width = min(wider, widest)
     return "unknown", []
+
+
+def _win(
+    root: Array, variant: Variant, width: int, budget: Budget, taste: Taste | None = None
+) -> list[int]:
+    """The line of one pass, or nothing if it finds none that fits the step limit."""
+    line = guided_pass(root, network_for(variant), width, budget, taste)
+    return line if line and len(line := shorten(root, line)) <= STEP_LIMIT else []

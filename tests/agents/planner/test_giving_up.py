@@ -77,7 +77,7 @@ def blocked(variant, seed):
         home = chance.choice((5, 6, 7))
         cards = [c for s in "CDHS" * 2 for c in run_of(RANKS[home + chance.randrange(2) :], s)]
         chance.shuffle(cards)
-        cards.sort(key=lambda card: -RANKS.index(card[0]) + chance.gauss(0, 4))
+        cards.sort(key=lambda card: -RANKS.index(card[0]) + chance.gauss(0, 7))
         return maria([cards[4 + pile :: count] for pile in range(count)], cards[:4], [], variant)
     runs = []
     for suit in "S" * 8 if variant == "spider1" else "SH" * 4:

@@ -86,6 +86,13 @@ def test_a_sample_of_the_winnable_list_is_proved(variant):
         )
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("variant", "deal"), [("maria", 3000524), ("forty-thieves", 3001039)])
+def test_a_winnable_deal_that_the_network_alone_misjudges_is_proved(variant, deal):
+    game = Game.deal(variant, deal)
+    assert wins_in_the_env(game, solve(game, max_nodes=proof_nodes(find_variant(variant))).moves)
+
+
 def test_the_winnable_list_can_be_made_again():
     variant = find_variant("spider2")
     made = winnable_list(variant, 5, jobs=1).splitlines()[1:]

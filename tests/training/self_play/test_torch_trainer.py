@@ -8,6 +8,7 @@ import torch
 
 from solitaire_gym import Game, InputError, evaluate, load_agent, self_play_samples
 from solitaire_gym.agents.planner import torch_value
+from solitaire_gym.agents.planner.summary_value import SummaryValue
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.play.shelf import Shelf
 from solitaire_gym.training.self_play import torch_trainer
@@ -73,13 +74,17 @@ def test_a_short_run_learns_what_positions_are_worth(tmp_path):
     settings |= {"averaging": 1.0, "final_averaging": 1.0, "td_lambda": 0.7, "win_weight": 0.3}
     overrides = SELF_PLAY | {"self_play": settings, "validation.every": 10**9}
     run = train(tmp_path, overrides | {"steps": 40_000})
-    errors = [float(row["value_loss"]) for row in log_of(run)]
     samples = self_play_samples("spider2", "0-29", nodes=10)
-    value = torch_value.load_value(Weights.load(run))(samples.boards).numpy()
-    said = value[np.arange(len(value)), samples.outputs]
-    assert errors[-1] < errors[0] and np.corrcoef(said, samples.targets)[0, 1] > 0.7
+
+    def error(value):
+        said = value(samples.boards).sigmoid().numpy()
+        return np.mean((said[np.arange(len(said)), samples.outputs] - samples.targets) ** 2)
+
+    untrained = torch_value.TorchValue(SummaryValue("spider2"), torch.device("cpu"))
+    assert error(torch_value.load_value(Weights.load(run))) < 0.7 * error(untrained)
 
 
+@pytest.mark.filterwarnings("ignore:.*copying from a non-meta parameter")
 @pytest.mark.parametrize("network", ["plain", "Own"])
 def test_another_device_does_all_the_work_and_gives_the_same_weights(
     network, tmp_path, monkeypatch
