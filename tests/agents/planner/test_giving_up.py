@@ -100,7 +100,7 @@ def flat(boards):
 def test_it_shows_a_card_or_wins_wherever_a_complete_search_does(variant, value):
     agent, env = load_agent("planner", variant, planner_nodes=5, value=value), board_env(variant)
     truths = Counter()
-    for seed in range(120):
+    for seed in range(200):
         position = blocked(variant, seed)
         truths[truth := can_go_on(position)] += 1
         assert truth != 1 or goes_on(agent, env, position), seed
