@@ -17,13 +17,14 @@ def train(
     ] = None,
     settings: Settings = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
+    ray: Ray = None,
 ) -> None:
     """Train an agent from a config."""
     from solitaire_gym.agents.weights import Weights
     from solitaire_gym.training.config.loading import parse_overrides
     from solitaire_gym.training.runs.train import train
 
-    folder = train(config, out, overrides=parse_overrides(settings or []), resume=resume)
+    folder = train(config, out, overrides=parse_overrides(settings or []), resume=resume, ray=ray)
     best = Weights.load(folder).figures
     if "validation_wins" in best:
         print(

@@ -3,7 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 from solitaire_gym.agents.migrations import leaks_of
 from solitaire_gym.agents.weights import CHECKPOINT_FILE, TRAINED, VALIDATED, Weights, fitting
 from solitaire_gym.common.errors import InputError
+from solitaire_gym.common.parallel.cluster import ray_stream
 from solitaire_gym.common.progress import progress_bar
 from solitaire_gym.common.reading import STANDARD_INPUT, PathLike, read_lines
 from solitaire_gym.common.text import printable
@@ -34,6 +35,7 @@ def train(
     *,
     overrides: Mapping[str, Any] | None = None,
     resume: bool = False,
+    ray: str | None = None,
     progress: bool = True,
 ) -> Path:
     """Train an agent from a config.
@@ -43,6 +45,7 @@ def train(
         out: The run folder, which must be new or empty; `runs/NAME` unless given.
         overrides: Values that replace the config's, by dotted key, such as `{"ppo.envs": 64}`.
         resume: Go on from the checkpoint in `out`, or start if that folder holds no run yet.
+        ray: For self-play, the address of a Ray cluster whose workers play the games.
         progress: Whether to show a progress bar on standard error.
 
     Returns:
@@ -53,10 +56,13 @@ def train(
             stood, or training diverged. A refused run changes nothing in `out`.
     """
     settings = load_config(config, overrides)
+    if ray is not None and settings.algorithm != "self-play":
+        raise InputError(f"only self-play spreads one run over Ray, and not {settings.algorithm}")
     warn_of_ignored_keys([settings])
     name = settings.variant if isinstance(config, Mapping) else Path(config).stem
     path = user_path(out or Path("runs", name))
-    run_training(settings, path, resume, source=config, title=printable(name) if progress else None)
+    title = printable(name) if progress else None
+    run_training(settings, path, resume, source=config, title=title, ray=ray)
     return path
 
 
@@ -68,6 +74,7 @@ def run_training(
     source: object = None,
     title: str | None = None,
     copies: Mapping[str, str] | None = None,
+    ray: str | None = None,
 ) -> None:
     """`train` for a checked config.
 
@@ -78,6 +85,7 @@ def run_training(
         source: The file that the config came from, if any.
         title: The title of the progress bar, or None for no bar.
         copies: For config keys that name files of another machine, the copies to read instead.
+        ray: As for `train`.
     """
     folder = RunFolder(path, [source, config.deals, config.validation.deals])
     last = folder.last_checkpoint(config, resume)
@@ -102,7 +110,11 @@ def run_training(
         if local.deals is not None and holds_test_deals(read_deals(variant, local.deals)):
             checkpoint.leaks.add(TRAINED)
         learner = _ready_learner(local, checkpoint, path)
-    with folder.claimed(), progress_bar(title or "", title is not None) as report:
+    with (
+        nullcontext() if ray is None else _playing_on(ray, learner, config),
+        folder.claimed(),
+        progress_bar(title or "", title is not None) as report,
+    ):
         checkpoint.state.starts += 1
         folder.describe(config)
         TrainingLoop(learner, checkpoint, folder, validation).run(report)
@@ -135,6 +147,15 @@ def _rereadable(config: Config) -> Iterator[Config]:
         with (copy := Path(scratch, "deals")).open("w", encoding="utf-8") as file:
             file.writelines(line for _, line in read_lines(config.deals))
         yield config.model_copy(update={"deals": str(copy)})
+
+
+@contextmanager
+def _playing_on(address: str, learner: Any, config: Config) -> Iterator[None]:
+    from solitaire_gym.training.self_play.actors import Actors
+
+    with ray_stream(address) as stream:
+        learner.actors = Actors(config, stream)
+        yield
 
 
 def _keep_to_deals(state: RunState, validation: DealSet) -> None:

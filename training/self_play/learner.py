@@ -9,6 +9,7 @@ from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import read_deals, start_table
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.protocol import Round, between, draw_deal
+from solitaire_gym.training.self_play.actors import Actors
 from solitaire_gym.training.self_play.games import Settings, Start
 from solitaire_gym.training.self_play.nnue_trainer import NnueTrainer
 from solitaire_gym.training.self_play.trainer import Trainer
@@ -24,6 +25,8 @@ class SelfPlayLearner:
         self._variant, self._random = find_variant(config.variant), np.random.default_rng(seed)
         self._deals = None if config.deals is None else read_deals(self._variant, config.deals)
         self._trainer, self._games = _trainer(config, seed), 0
+        self.actors: Actors | None = None
+        """Where the games are played, if not in this process."""
 
     def network(self) -> Tensors:
         return self._trainer.network()
@@ -46,7 +49,11 @@ class SelfPlayLearner:
     def learn(self, progress: float) -> Round:
         config, settings = self._config, self._settings(progress)
         rate = _falling(config.learning_rate, config.final_learning_rate, progress)
-        games, error = self._trainer.play_and_learn(self._starts(config.games), settings, rate)
+        if self.actors:
+            games = self.actors.games(self.network(), settings, self._starts)
+            error = self._trainer.learn(games, rate)
+        else:
+            games, error = self._trainer.play_and_learn(self._starts(config.games), settings, rate)
         self._trainer.blend(_falling(config.averaging, config.final_averaging, progress))
         self._games += len(games)
         measures = {"value_loss": error, "learning_rate": rate, "games": self._games}
