@@ -11,6 +11,11 @@ from solitaire_gym.envs.games.spider import words as spider
 _WORDS = for_each_family(spider=spider, maria=maria)
 
 
+def rule_list(variant: Variant) -> list[str]:
+    """A variant's rules, for a person who sees the table."""
+    return list(_WORDS[variant.family].rule_list(variant))
+
+
 def rule_text(variant: Variant) -> str:
     """A variant's rules, and how its moves are written, in a few sentences."""
     return str(_WORDS[variant.family].rule_text(variant))

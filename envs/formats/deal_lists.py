@@ -23,6 +23,7 @@ from solitaire_gym.envs.formats.deal_text import (
 
 _BULLET = re.compile(r"^\s*+(?:[-*•]|\d{1,3}[.)])\s++(?=\S)")
 _LABELLED = re.compile(r"(?is)([^\W\d_][^:=]{0,80}[:=]|(?:deal|game) (?=\d))[\s,;]*+[\[(]?+(.*)")
+_NAME = re.compile(r"(?i)[a-z][\w-]*")
 _COLUMN_NAME = re.compile(r"(?i)(deal|game|seed)?[ _]?(id|no|number)?")
 _FACT = re.compile(
     r"(?i)(count|total|date|year|time|version|suits)[\s:=]++[\d:/.-]++|\d{4}-\d\d-\d\d"
@@ -91,7 +92,7 @@ def _is_heading(line: str, below: str) -> bool:
     if line[0].isdigit():
         return False
     words = words_of(line)
-    names = [word for word in words if word.isalpha() and is_deal_word(word)]
+    names = [word for word in words if _NAME.fullmatch(word) and is_deal_word(word)]
     is_above_deals = bool(below) and not _is_set(below)
     if names == words and len(names) == 1 and is_above_deals and not line.islower():
         return True

@@ -16,6 +16,7 @@ ENDINGS = {
     "repeats": "only repeats were left",
     "no_progress": "there was no progress for too long",
     "step_limit": "the step limit was reached",
+    "refusals": "too many replies were refused",
     "unfinished": "it was left unfinished",
 }
 """The ways in which a game is not won, in words."""

@@ -117,8 +117,7 @@ def _answers(text: str) -> list[re.Match[str]]:
             raise InputError("the reply ends in a list: put the moves to make after 'Move:'")
         answers.append(ending)
     if not answers:
-        last_line = text.rpartition("\n")[-1]
-        raise InputError(f"{quote(last_line)} is not a move: end with 'Move:' and a legal move")
+        raise InputError("the last line is not a move: end with 'Move:' and a legal move")
     return answers
 
 

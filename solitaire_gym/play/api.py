@@ -11,6 +11,7 @@ from solitaire_gym.agents.hints import hint
 from solitaire_gym.agents.ppo.scoring_agent import ScoringAgent
 from solitaire_gym.envs.engine.deals import FIRST_RANDOM_DEAL, parse_deal_id
 from solitaire_gym.envs.engine.positions import require_all_cards
+from solitaire_gym.envs.engine.refusals import rule_list
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import VARIANTS, find_variant
 from solitaire_gym.envs.formats.layouts import NoVariantError
@@ -23,7 +24,7 @@ from solitaire_gym.play import graph, real, requests, saving
 from solitaire_gym.play.requests import MAX_MOVES, GameRequest, Request
 from solitaire_gym.play.shelf import Shelf
 from solitaire_gym.play.views import described, refusal, view
-from solitaire_gym.play.words import hint_words, rules_of
+from solitaire_gym.play.words import hint_words
 
 _TOP_MOVES = 5
 
@@ -34,7 +35,7 @@ def menus(shelf: Shelf, request: Request) -> dict[str, Any]:
         {
             "name": variant.name,
             "title": variant.title,
-            "rules": rules_of(variant),
+            "rules": rule_list(variant),
             "agents": [
                 {
                     "name": name,

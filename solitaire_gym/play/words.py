@@ -6,7 +6,6 @@ from typing import Any
 
 from solitaire_gym.agents.hints import Hint
 from solitaire_gym.envs.engine.moves import Move
-from solitaire_gym.envs.engine.variants import Variant
 
 Position = Mapping[str, Any]
 _SYMBOLS = dict(zip("CDHS", "♣♦♥♠", strict=True))
@@ -57,29 +56,3 @@ def hint_words(advice: Hint) -> str:
 
 def sentence(text: str) -> str:
     return f"{text[0].upper()}{with_symbols(text[1:])}."
-
-
-def rules_of(variant: Variant) -> list[str]:
-    """A short statement for a person. The engine alone decides what is legal."""
-    family = variant.family
-    if family.has_waste:
-        goal = "eight foundations from Ace up to King, each in one suit. Cards there stay there"
-        stock = "turns one card at a time onto the waste, and is gone through only once"
-        score = "is the number of cards on the foundations"
-    else:
-        goal = "eight runs from King down to Ace, each in one suit. A whole run then leaves"
-        stock = "deals one card onto every column. Fill the empty columns first"
-        score = "starts at 500. A move costs 1, and a whole run earns 100"
-    if family.moves_runs:
-        moving, which = "Cards move together only if they run down in one suit.", "of any suit"
-    else:
-        moving = "Move one card at a time."
-        which = "of the same suit" if variant.in_suit else "of the other colour"
-    return [
-        f"Build {goal}.",
-        f"A card goes on a card one rank higher, {which}, or into an empty column.",
-        moving,
-        *["A hidden card turns up when nothing lies on it."] * family.hides_cards,
-        f"The stock {stock}.",
-        f"The score {score}.",
-    ]

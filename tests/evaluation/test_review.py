@@ -1,8 +1,10 @@
 import json
+import re
 from itertools import pairwise
 
 import pytest
 
+from solitaire_gym import evaluate
 from solitaire_gym.agents.solver.limits import Limits
 from solitaire_gym.envs.formats.records import replay
 from solitaire_gym.evaluation.review import ReviewJob, chances_along
@@ -51,6 +53,14 @@ def test_a_move_is_only_suspected_without_a_proof_and_falls_are_the_largest():
     )
 
 
+def test_the_command_tells_a_cards_luck_from_a_moves_cost(tmp_path, monkeypatch, capsys):
+    evaluate("spider4", "planner", "0-3", records=(path := tmp_path / "games"), planner_nodes=100)
+    monkeypatch.setenv("COLUMNS", "400")
+    status, output, _ = command_line(monkeypatch, capsys, "review", path, "--max-nodes", 100)
+    assert status == 0 and "by the cards' luck" in output and "by a move" not in output
+    assert re.search(r"\(deal\): \d+% to \d+% \(the move [-+]\d, its cards -\d\d\)", output)
+
+
 def test_the_command_sums_up_each_agent(tmp_path, monkeypatch, capsys):
     records = [
         almost_won("maria") | {"agent": "[b]x", "moves": moves} for moves in (["0>f"], ["0>1"])
@@ -59,6 +69,7 @@ def test_the_command_sums_up_each_agent(tmp_path, monkeypatch, capsys):
     summary = tmp_path / "review.json"
     status, output, _ = command_line(monkeypatch, capsys, "review", path, "--json", summary)
     assert status == 0 and "[b]x lost 1 of 2: 1 winnable to the end." in output
+    assert "unfinished" in output
     assert [game["number"] for game in json.loads(summary.read_text())["games"]] == [2]
     status, _, error = command_line(monkeypatch, capsys, "review", path, "--json", path)
     assert status == 2 and "already used" in error

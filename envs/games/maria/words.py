@@ -6,6 +6,17 @@ from solitaire_gym.envs.engine.table import Table, top_card
 from solitaire_gym.envs.engine.variants import Variant
 
 
+def rule_list(variant: Variant) -> list[str]:
+    which = "of the same suit" if variant.in_suit else "of the other colour"
+    return [
+        "Build eight foundations from Ace up to King, each in one suit. Cards there stay there.",
+        f"A card goes on a card one rank higher, {which}, or into an empty column.",
+        "Move one card at a time.",
+        "The stock turns one card at a time onto the waste, and is gone through only once.",
+        "The score is the number of cards on the foundations.",
+    ]
+
+
 def rule_text(variant: Variant) -> str:
     return (
         "One card moves at a time, from a pile or the waste. It goes on a card"

@@ -7,6 +7,17 @@ from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.games.spider.rules import run_length
 
 
+def rule_list(variant: Variant) -> list[str]:
+    return [
+        "Build eight runs from King down to Ace, each in one suit. A whole run then leaves.",
+        "A card goes on a card one rank higher, of any suit, or into an empty column.",
+        "Cards move together only if they run down in one suit.",
+        "A hidden card turns up when nothing lies on it.",
+        "The stock deals one card onto every column. Fill the empty columns first.",
+        "The score starts at 500. A move costs 1, and a whole run earns 100.",
+    ]
+
+
 def rule_text(variant: Variant) -> str:
     return (
         "## is a hidden card, which turns up once it is free. A card goes on any card that is "

@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from solitaire_gym.common.text import printable
+from solitaire_gym.envs.formats.records import ENDINGS
 from solitaire_gym.evaluation.reports.words import (
     conclusion,
     endings,
@@ -23,6 +24,8 @@ from solitaire_gym.evaluation.reports.words import (
     protocol_verdict,
     setting_name,
 )
+
+_CAUSES = {"move": "by a move", "cards": "by the cards' luck", "neither": "too small to tell"}
 
 
 def evaluation_tables(summary: Mapping[str, Any]) -> Group:
@@ -120,6 +123,7 @@ def review_tables(summary: Mapping[str, Any]) -> Group:
             "Record",
             "Agent",
             "Deal",
+            "It ended as",
             "The solver's finding",
             "Largest falls in the planner's chance",
         ],
@@ -128,11 +132,9 @@ def review_tables(summary: Mapping[str, Any]) -> Group:
                 str(game["number"]),
                 game["agent"],
                 "-" if game["deal"] is None else str(game["deal"]),
+                ENDINGS[game["end"]],
                 _finding(game),
-                "; ".join(
-                    "move {number} ({move}): {from:.0%} to {to:.0%}".format_map(fall)
-                    for fall in game["falls"]
-                ),
+                "; ".join(map(_fall, game["falls"])),
             ]
             for game in summary["games"]
         ),
@@ -149,6 +151,13 @@ def _finding(game: Mapping[str, Any]) -> str:
     return f"{game['finding']}: winnable until move {move['number']} ({move['move']})"
 
 
+def _fall(fall: Mapping[str, Any]) -> str:
+    words = "move {number} ({move}): {from:.0%} to {to:.0%}".format_map(fall)
+    if not fall["luck"]:
+        return words
+    return f"{words} (the move {-100 * fall['cost']:+.0f}, its cards {100 * fall['luck']:+.0f})"
+
+
 def _losing(agent: Mapping[str, Any]) -> str:
     def listed(key: str) -> str:
         return ", ".join(f"{count:,} {name}" for name, count in agent[key].items())
@@ -161,7 +170,8 @@ def _losing(agent: Mapping[str, Any]) -> str:
             f"{agent['median_move']:.0f}, and {agent['median_stock']:.0f} cards in the stock."
         )
     if agent["largest_fall_at"]:
-        words += f" The moves with the largest fall: {listed('largest_fall_at')}."
+        causes = (f"{count:,} {_CAUSES[by]}" for by, count in agent["largest_fall_by"].items())
+        words += f" The largest falls: {', '.join(causes)}."
     return words
 
 

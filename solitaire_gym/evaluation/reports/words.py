@@ -35,7 +35,8 @@ def _in_points(share: float) -> str:
 
 def endings(losses: Mapping[str, Any]) -> str:
     """How an agent's lost games ended."""
-    return ", ".join(f"{count:,} {end}" for end, count in losses["end"].items()) or "-"
+    ends = losses["end"].items()
+    return ", ".join(f"{count:,} {end.replace('_', ' ')}" for end, count in ends) or "-"
 
 
 def labels_of(agents: Mapping[str, Any]) -> dict[str, str]:

@@ -52,6 +52,7 @@ def test_lists(saved, text, encoding):
         ('deal\n"5","17"\n"30","41"\n', [5, 17, 30, 41]),
         ("1\n\ufeff2\n", [1, 2]),
         ("Test\n617\n618\n", [617, 618]),
+        ("Endgame1-test\n617\n618\n", [617, 618]),
         ("Winnable,,\n617,,\n\nTest:\npysol:618\n", [617, "pysol:618"]),
         ("test:1\n617\n", [2_000_000, 617]),
         ("Hard ones: 617 618 619\n700\n", [617, 618, 619, 700]),
