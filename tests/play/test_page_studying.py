@@ -6,10 +6,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from solitaire_gym import evaluate
+from solitaire_gym.evaluation.reports.page import report_html
 from solitaire_gym.play.shelf import Shelf
 from tests.helpers import ROOT, run_of, spider
 from tests.play.browsing import (
     AGENTS,
+    PHONE,
     Held,
     deal,
     open_file,
@@ -76,6 +79,16 @@ def test_the_graph_marks_the_falls_and_a_click_goes_to_the_move(page, graph):
     box = page.locator("#graph").bounding_box()
     page.mouse.click(box["x"] + box["width"] - 2, box["y"] + box["height"] / 2)
     shows(page, 5)
+
+
+def test_the_report_fits_a_phone_and_names_its_figures(visit):
+    summary = evaluate("spider1", {"greedy" * 9: "greedy", "random": "random"}, "0-9")
+    page = visit(waits=False, **PHONE).context.new_page()
+    page.set_content(report_html(summary, "evaluate"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
+    unnamed = page.locator("td:not(:first-child, [data-of], :has(svg))")
+    assert not unnamed.count() and page.locator(".zero").count() == 1
+    assert "step limit" in page.inner_text("body") and "step_limit" not in page.inner_text("body")
 
 
 def test_taking_over_leaves_the_record_whole(page):

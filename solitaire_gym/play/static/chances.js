@@ -47,9 +47,9 @@ export class Chances {
       return all.filter((fall) => size(fall) >= SMALLEST_FALL).sort((first, second) => size(second) - size(first)).slice(0, FALLS);
     }
     const [deepest, costliest] = [largest(({ from, to }) => from - to), largest(({ cost }) => cost)];
-    // A second opinion may find that a move was the planner's own, and so cost nothing.
+    // A second opinion may find that a move was the planner's own, or about as good.
     const judged = (fall) => ({ ...fall, ...this.#opinions[fall.index] });
-    const isListed = (fall) => deepest.includes(fall) || (costliest.includes(fall) && judged(fall).cost >= SMALLEST_FALL);
+    const isListed = (fall) => deepest.includes(fall) || (costliest.includes(fall) && (judged(fall).cause ?? "move") === "move");
     return all.filter(isListed).map(judged);
   }
 
