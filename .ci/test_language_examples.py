@@ -17,7 +17,8 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 def homeward(text):
     """A reply that wins any short Maria game which needs no thought."""
     moves = text.partition("Legal moves: ")[2].split(", ")
-    return f"<think>Move: 0>0</think>\\boxed{{{max(moves, key=lambda move: 'f' in move)}}}"
+    best = max(moves, key=lambda move: ("f" in move, move == "deal"))
+    return f"<think>Move: 0>0</think>\\boxed{{{best}}}"
 
 
 class StandIn(BaseHTTPRequestHandler):
