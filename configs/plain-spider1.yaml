@@ -1,7 +1,7 @@
 # The shipped plain policy for one suit. It reads the observation and the mask, and nothing else.
 variant: spider1
 start_from: shipped:plain-spider2   # Or a run folder, such as runs/plain-spider2.
-steps: 12_000_000
+steps: 8_000_000
 
 policy:
   name: plain

@@ -1,7 +1,7 @@
 # The shipped plain policy for four suits. It reads the observation and the mask, and nothing else.
 variant: spider4
 start_from: shipped:plain-spider2   # Or a run folder, such as runs/plain-spider2.
-steps: 40_000_000
+steps: 24_000_000
 
 policy:
   name: plain

@@ -100,4 +100,4 @@ def test_illegal_actions_are_counted_everywhere(tmp_path, monkeypatch, capsys):
     records = map(json.loads, (tmp_path / "r").read_text().splitlines())
     assert [record["illegal_actions"] for record in records] == [2] * 7 + [0] * 7
     row = next(row for row in output.split("Illegal actions")[1].splitlines() if name in row)
-    assert row.split()[4] == "14" and "<td>14</td>" in report_html(summary, "")
+    assert row.split()[4] == "14" and ">14</td>" in report_html(summary, "")

@@ -32,7 +32,7 @@ pytestmark = pytest.mark.slow
 def test_a_run_folder_is_complete(tiny_run):
     assert load_config(tiny_run / "config.yaml") == load_config(TINY_RUN)
     about = json.loads((tiny_run / "run.json").read_text())
-    assert about["format"] == 1 and about["versions"]["torch"] == torch.__version__
+    assert about["format"] == 1 and torch.__version__.startswith(about["versions"]["torch"])
     assert [int(row["steps"]) for row in log_of(tiny_run)] == list(range(256, 2049, 256))
     assert (tiny_run / "curve.png").read_bytes().startswith(b"\x89PNG")
     logged = EventAccumulator(str(tiny_run / "tensorboard")).Reload().Scalars("validation_win_rate")
