@@ -13,30 +13,33 @@ from torch import nn
 import solitaire_gym
 
 SEED, GAMES, ROLLOUT, MINIBATCH = 0, 512, 16, 512
-LEARNING_RATE, GAMMA, LAMBDA, CLIP = 6e-3, 0.97, 0.8, 0.2
-VALUE_WEIGHT, ENTROPY_WEIGHT, MAX_NORM = 0.5, 0.005, 0.5
-COLUMNS, DEPTH, HIDDEN, KINDS, CARD, PILE = 10, 14, 64, 10 * 9, 8, 48
+LEARNING_RATE, GAMMA, LAMBDA, CLIP = 8e-3, 0.98, 0.9, 0.2
+VALUE_WEIGHT, ENTROPY_WEIGHT, MAX_NORM = 0.5, 0.01, 0.5
+COLUMNS, DEPTH, HIDDEN, LEVELS, KINDS, CARD, PILE = 10, 16, 64, 5, 10 * 9, 12, 32
+NO_CARD = 8 * 9
 
 
-def offered(wanted: torch.Tensor, tops: torch.Tensor) -> torch.Tensor:
+def offered(wanted: torch.Tensor, shown: torch.Tensor) -> torch.Tensor:
     """2 where a column shows the wanted card, 1 where it shows only its rank, and otherwise 0."""
-    codes = torch.zeros(len(tops), HIDDEN + 2, dtype=torch.long).scatter_(1, tops, 1)
-    ranks = torch.zeros(len(tops), 16, dtype=torch.long).scatter_(1, tops & 15, 1)
+    codes = torch.zeros(len(shown), HIDDEN + 2, dtype=torch.long).scatter_(1, shown, 1)
+    ranks = torch.zeros(len(shown), 16, dtype=torch.long).scatter_(1, shown & 15, 1)
     wanted = wanted.clamp(min=0).flatten(1)
-    return (codes.gather(1, wanted) + ranks.gather(1, wanted & 15)).view(len(tops), COLUMNS, -1)
+    return (codes.gather(1, wanted) + ranks.gather(1, wanted & 15)).view(len(shown), COLUMNS, -1)
 
 
 def read(boards: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
     """A token for each card from the top down, and the cards that each action would move."""
     piles = torch.from_numpy(solitaire_gym.cards_by_pile(boards, DEPTH + 1)[:, :COLUMNS]).long()
-    cards, under, tops = piles[..., :-1], piles[..., 1:], piles[..., 0]
+    cards, under = piles[..., :-1], piles[..., 1:]
+    is_head = under != cards + 1
+    levels = (is_head.cumsum(2) - is_head.long()).clamp(max=LEVELS - 1)  # The runs on top of it.
+    tops, heads = cards[..., 0], (cards * (levels == 0)).amax(2)
     gaps = ((under & 15) - (cards & 15)).clamp(-1, 3) + 1
-    relations = torch.where(under == cards + 1, 5, gaps)
-    relations = torch.where(under & 15 == 0, 6 + (under == HIDDEN), relations)
-    kinds = 9 * relations + 3 * offered(cards + 1, tops) + offered(cards - 1, tops)
+    relations = torch.where(under & 15 == 0, 6 + (under == HIDDEN), gaps.where(is_head, 5))
+    kinds = 9 * relations + 3 * offered(cards + 1, tops) + offered(cards - 1, heads)
     kinds = torch.where(cards & 15 == 0, 9 * (8 + (cards == HIDDEN)), kinds)
     moved = np.stack(solitaire_gym.moved_cards("spider2", boards), -1)
-    return KINDS * (cards & 15) + kinds, torch.from_numpy(moved)
+    return (LEVELS * (cards & 15) + levels) * KINDS + kinds, torch.from_numpy(moved)
 
 
 def rows(table: torch.Tensor, index: torch.Tensor) -> torch.Tensor:
@@ -51,10 +54,11 @@ class Agent(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.ranks = nn.Parameter(0.3 * torch.randn(14, 1, CARD))
+        self.ranks = nn.Parameter(0.3 * torch.randn(14, 1, 1, CARD))
+        self.levels = nn.Parameter(0.3 * torch.randn(LEVELS, 1, CARD))
         self.kinds = nn.Parameter(0.5 * torch.randn(KINDS, CARD))
-        self.pile = nn.Sequential(nn.Linear(DEPTH * CARD, PILE), nn.ReLU())
-        self.position = nn.Sequential(nn.Linear(PILE, PILE), nn.ReLU())
+        self.pile = nn.Sequential(nn.Linear(2 * CARD, PILE), nn.ReLU())
+        self.position = nn.Sequential(nn.Linear(2 * PILE, PILE), nn.ReLU())
         self.critic = nn.Linear(PILE, 1)
         self.scorer = nn.Sequential(nn.Linear(3 * CARD + 3 * PILE, 48), nn.ReLU(), nn.Linear(48, 1))
         self.dealing = nn.Linear(PILE, 1)
@@ -63,9 +67,10 @@ class Agent(nn.Module):
         self, tokens: torch.Tensor, moved: torch.Tensor, masks: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The log-probability of every action, and the value."""
-        cards = rows(self.ranks + self.kinds, tokens)
-        piles = self.pile(cards.flatten(2))
-        positions = self.position(piles.mean(1))
+        table = (self.ranks + self.levels + self.kinds).relu()
+        cards = rows(table * (torch.arange(KINDS) != NO_CARD)[:, None], tokens)
+        piles = self.pile(torch.cat([0.4 * cards.sum(2), cards[:, :, 0]], 2))
+        positions = self.position(torch.cat([piles.mean(1), piles.max(1).values], 1))
         games, actions = masks[:, :-1].nonzero().unbind(1)  # The last action deals.
         source, target, count = moved[games, actions].long().unbind(1)
         source, target = COLUMNS * games + source, COLUMNS * games + target
