@@ -35,11 +35,11 @@ def example(name):
 
 @pytest.mark.slow
 def test_the_single_file_ppo_learns():
-    """Seconds on two suits suffice for one. Untrained, it wins about 1 of these deals."""
-    agent = example("single_file_ppo")["train"](150_000)
-    assert (
-        evaluate("spider1", {"PPO": agent}, "validation:40")["agents"]["PPO"]["wins"]["count"] > 7
-    )
+    """Seconds on two suits suffice to win some games of one."""
+    names = example("single_file_ppo")
+    agents = {"before": names["train"](1), "after": names["train"](150_000)}
+    [pair] = evaluate("spider1", agents, "validation:150")["pairs"]
+    assert pair["first"] == "after" and pair["low"] > 0
 
 
 def test_the_search_example_is_short_and_uses_public_names():
