@@ -13,6 +13,10 @@ PLANNER_NODES = 20
 # The number of test deals, and the least mean of the cards that go home in them. Each bar lies
 # about halfway between the shipped weights and the better of scrambled and untrained ones.
 BARS = {
+    "plain-maria": (30, 23),
+    "plain-spider1": (20, 62),
+    "plain-spider2": (20, 30),
+    "plain-spider4": (60, 6),
     "ppo-forty-thieves": (40, 35),
     "ppo-maria": (40, 42),
     "ppo-spider1": (200, 96),
