@@ -19,17 +19,14 @@ from solitaire_gym.envs.engine.table import Array
 class MoveScorerPolicy(ScoringPolicy):
     """A policy for `MaskablePPO`. It takes either observation, with no normalising.
 
-    Args:
-        *args: The spaces and the schedule, which `MaskablePPO` gives.
-        variant: The game's name. This and the rest go in `policy_kwargs`.
-        actor: The widths of the hidden layers that score a move.
-        critic: The widths of the hidden layers that value a position.
-        net_arch: The same widths in Stable-Baselines3's form, in place of `actor` and `critic`.
-        activation_fn: The activation between layers.
-        ortho_init: Whether the layers start orthogonal.
-        optimizer_class: The optimiser.
-        optimizer_kwargs: Its arguments.
-        **kwargs: The other keywords of `MaskableActorCriticPolicy`.
+    Its `policy_kwargs` are those of `MaskableActorCriticPolicy`, and these:
+
+    - `variant`: the game's name.
+    - `actor`: the widths of the hidden layers that score a move.
+    - `critic`: the widths of the hidden layers that value a position.
+
+    `net_arch` gives the same widths in Stable-Baselines3's form. Unless you say otherwise, the
+    activation is ReLU, and the layers do not start orthogonal.
 
     Raises:
         InputError: A features extractor is given, or an observation has been scaled.
