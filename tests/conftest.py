@@ -1,3 +1,4 @@
+import gc
 import json
 import signal
 from pathlib import Path
@@ -19,6 +20,9 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, which the tests' commands would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# With torch and Numba loaded, each full collection walks millions of objects.
+gc.set_threshold(50_000, 20, 100)
 
 
 @pytest.fixture(scope="session")

@@ -32,6 +32,8 @@ def commands(script):
 def shortened(arguments):
     """The same command with little training, and one deal of each named set."""
     arguments = [re.sub(r"^(test|validation):\d+$", r"\1:1", word) for word in arguments]
+    if "--gif" in arguments:  # The third agent wins, and so needs far fewer frames.
+        arguments[arguments.index("--game") + 1] = "3"
     return arguments + SHORT_RUN if arguments[0] == "train" else arguments
 
 
