@@ -3,7 +3,7 @@ BIN := .venv/bin
 # RLlib's own extra would pin an older Gymnasium, so the tests install its needs by name.
 TEST_EXTRAS := '.[dev,minari,play,ray]' 'ray[tune]' dm_tree lz4 ormsgpack
 
-.PHONY: demo test quick cluster lint docs
+.PHONY: demo test quick long lint docs
 
 demo: .venv/.installed
 	$(BIN)/solitaire-gym train quickstart --out runs/quickstart --resume
@@ -11,13 +11,13 @@ demo: .venv/.installed
 		--deals test:500 --seconds 1
 
 test: .venv/.installed-for-tests
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not cluster" --numprocesses auto --maxprocesses 4 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not long" --numprocesses auto --maxprocesses 4 --dist worksteal
 
 quick: .venv/.installed-for-tests
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 4 --dist worksteal
 
-cluster: .venv/.installed-for-tests
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m cluster tests/evaluation/test_ray.py
+long: .venv/.installed-for-tests
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m long --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.installed-for-tests
 	$(BIN)/ruff check .

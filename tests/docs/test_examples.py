@@ -34,6 +34,7 @@ def example(name):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_the_single_file_ppo_learns():
     """Seconds on two suits suffice to win some games of one."""
     names = example("single_file_ppo")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.isolation import run_isolated
 
-pytestmark = [pytest.mark.slow, pytest.mark.cluster]
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_records():

@@ -39,6 +39,7 @@ def test_a_run_folder_is_complete(tiny_run):
     assert [event.step for event in logged] == [1024, 2048]
 
 
+@pytest.mark.long
 def test_a_short_real_run_learns_to_win(tmp_path):
     overrides = {"steps": 500_000, "validation.deals": "validation:40"}
     run = solitaire_gym.train("quickstart", tmp_path, overrides=overrides, progress=False)

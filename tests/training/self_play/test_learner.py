@@ -11,6 +11,7 @@ from tests.training.helpers import SELF_PLAY, checkpoint_of, log_of, same_tensor
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.long
 def test_a_short_run_from_nothing_learns_to_win(tmp_path):
     settings = {"nodes": 50, "final_nodes": 50, "games": 8, "learning_rate": 3e-4}
     settings |= {"final_learning_rate": 1e-4, "averaging": 0.5, "final_averaging": 0.2}
