@@ -169,7 +169,7 @@ def _losing(agent: Mapping[str, Any]) -> str:
             f" The spoiling moves: {listed('spoiled_by')}. Their median is move "
             f"{agent['median_move']:.0f}, and {agent['median_stock']:.0f} cards in the stock."
         )
-    if agent["largest_fall_at"]:
+    if agent["largest_fall_by"]:
         causes = (f"{count:,} {_CAUSES[by]}" for by, count in agent["largest_fall_by"].items())
         words += f" The largest falls: {', '.join(causes)}."
     return words
