@@ -1,6 +1,6 @@
-# The shipped plain policy for Maria. It reads the observation and the mask, and nothing else.
+# The plain policy for Maria, from nothing. It reads the observation and the mask, and nothing else.
 variant: maria
-steps: 40_000_000
+steps: 100_000_000
 
 policy:
   name: plain
@@ -17,5 +17,5 @@ ppo:
   final_entropy: 0.004
 
 validation:
-  deals: validation:1000
-  every: 2_000_000
+  deals: validation:200
+  every: 100_000_000

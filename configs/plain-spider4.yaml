@@ -1,7 +1,6 @@
-# The shipped plain policy for four suits. It reads the observation and the mask, and nothing else.
+# The plain policy for four suits, from nothing. It reads the observation and the mask, and nothing else.
 variant: spider4
-start_from: shipped:plain-spider2   # Or a run folder, such as runs/plain-spider2.
-steps: 24_000_000
+steps: 100_000_000
 
 policy:
   name: plain
@@ -12,11 +11,11 @@ policy:
 ppo:
   envs: 1024
   rollout_steps: 16
-  learning_rate: 3e-3
+  learning_rate: 5e-3
   gamma: 0.99
   entropy: 0.01
   final_entropy: 0.001
 
 validation:
-  deals: validation:1000
-  every: 4_000_000
+  deals: validation:200
+  every: 100_000_000

@@ -1,6 +1,7 @@
 """Tokens add up to piles, which share their weights, and a move is scored by what it points at."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import torch
@@ -22,10 +23,18 @@ from solitaire_gym.envs.engine.table import WASTE
 from solitaire_gym.envs.engine.variants import Family, find_variant
 
 
-def perceptron(*widths: int, activation: type[nn.Module] = nn.ReLU) -> nn.Sequential:
+def perceptron(*widths: int, activation: Callable[[], nn.Module] = nn.ReLU) -> nn.Sequential:
     """Each linear layer comes after an activation."""
     pairs = [(activation(), nn.Linear(*pair)) for pair in pairwise(widths)]
     return nn.Sequential(*(layer for pair in pairs for layer in pair))
+
+
+def log_softmax(scores: Tensor, games: Tensor, count: int) -> Tensor:
+    """Among the moves of each of `count` games. `games` says which one a score belongs to."""
+    zeros = scores.new_zeros(count)
+    best = zeros.scatter_reduce(0, games, scores.detach(), "amax", include_self=False)
+    scores = scores - at(best, games)
+    return scores - at(zeros.index_add(0, games, scores.exp()), games).log()
 
 
 class PairEmbedding(nn.Module):
@@ -38,11 +47,11 @@ class PairEmbedding(nn.Module):
         self.both = nn.Parameter(torch.zeros(firsts, seconds, width))
 
     def forward(self, pairs: Tensor) -> Tensor:
-        return (self.first + self.second + self.both).flatten(0, 1).index_select(0, pairs)
+        return at((self.first + self.second + self.both).flatten(0, 1), pairs)
 
 
 class Encoder(nn.Module):
-    """From tokens to a vector for each token, each pile and each position."""
+    """From tokens to a vector for each of some picked ones, each pile and each position."""
 
     def __init__(self, card_width: int, pile_width: int) -> None:
         super().__init__()
@@ -52,15 +61,16 @@ class Encoder(nn.Module):
         self.pile = nn.Linear(2 * card_width, pile_width)
         self.position = nn.Linear(4 * pile_width, 2 * pile_width)
 
-    def forward(self, tokens: Tokens) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, tokens: Tokens, *picked: Tensor) -> tuple[list[Tensor], Tensor, Tensor]:
         cards = self.place(tokens.places).add_(self.face(tokens.faces))
         cards = cards.addmm_(tokens.neighbours.float(), self.neighbours).relu_()
-        tops = at(cards, tokens.tops)
-        sums = torch.zeros_like(tops).index_add_(0, tokens.piles, cards)
-        piles = self.pile(torch.cat([0.4 * sums, tops], 1)).relu_()
+        wanted = tokens.tops, *picked  # Taken at once, since each gradient is as large as `cards`.
+        tops, *taken = at(cards, torch.cat(wanted)).split([len(each) for each in wanted])
+        sums = torch.zeros_like(tops).index_add_(0, tokens.piles, cards).mul_(0.4)
+        piles = self.pile(torch.cat([sums, tops], 1)).relu_()
         tableau, others = piles.view(-1, PILES, piles.shape[1]).split([WASTE, PILES - WASTE], 1)
-        pooled = torch.cat([tableau.mean(1), tableau.max(1).values, others.flatten(1)], 1)
-        return cards, piles, self.position(pooled)
+        pooled = torch.cat([tableau.mean(1), tableau.amax(1), others.flatten(1)], 1)
+        return taken, piles, self.position(pooled)
 
 
 class PlainNetwork(nn.Module):
@@ -77,24 +87,25 @@ class PlainNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self.tokeniser, self.encoder = Tokeniser(family), Encoder(card_width, pile_width)
-        self.cards = nn.Linear(3 * card_width, actor[0], bias=False)
-        self.piles = nn.Linear(2 * pile_width, actor[0], bias=False)
+        self.cards = nn.Linear(2 * card_width, actor[0], bias=False)
+        self.source = nn.Linear(pile_width, actor[0], bias=False)
+        self.target = nn.Linear(pile_width, actor[0], bias=False)
         self.context = perceptron(2 * pile_width, actor[0])
         self.landing = nn.Parameter(0.3 * torch.randn(RELATIONS, actor[0]))
-        self.scorer = perceptron(*actor, 1, activation=activation)
+        in_place = partial(nn.ReLU, inplace=True) if activation is nn.ReLU else activation
+        self.scorer = perceptron(*actor, 1, activation=in_place)
         self.critic = perceptron(2 * pile_width, *critic, 1, activation=activation)
 
     def forward(self, tokens: Tokens, moves: Moves) -> tuple[Tensor, Tensor]:
-        cards, piles, positions = self.encoder(tokens)
-        hidden = self.cards(at(cards, moves.tokens).flatten(1))
-        hidden.addmm_(at(piles, moves.piles).flatten(1), self.piles.weight.T)
+        [cards], piles, positions = self.encoder(tokens, moves.tokens.flatten())
+        targets = self.target(piles).view(len(positions), PILES, -1)
+        targets = targets + self.context(positions)[:, None]
+        hidden = at(self.source(piles), moves.sources)
+        hidden += at(targets.flatten(0, 1), moves.targets)
         hidden += at(self.landing, moves.relations)
-        hidden += at(self.context(positions), moves.games)
-        scores, zeros = self.scorer(hidden)[:, 0], positions.new_zeros(len(positions))
-        best = zeros.scatter_reduce(0, moves.games, scores.detach(), "amax", include_self=False)
-        scores = scores - at(best, moves.games)
-        totals = zeros.index_add(0, moves.games, scores.exp())
-        return scores - at(totals, moves.games).log(), self.critic(positions)
+        hidden.addmm_(cards.view(-1, self.cards.in_features), self.cards.weight.T)
+        scores = self.scorer(hidden)[:, 0]
+        return log_softmax(scores, moves.games, len(positions)), self.critic(positions)
 
 
 class PlainValue(nn.Module):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch.nn.functional import embedding, pad
 
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN, RANK_BITS
 from solitaire_gym.envs.engine.masks import AS_FITS, FIRST_EMPTY
@@ -41,44 +41,41 @@ class Moves(NamedTuple):
 
     games: Tensor
     actions: Tensor
-    piles: Tensor  # The source and the target.
-    tokens: Tensor  # Those that it lifts, bares and covers.
+    sources: Tensor
+    targets: Tensor
+    tokens: Tensor  # Those that it lifts and bares.
     relations: Tensor  # Of the lifted card to the covered one.
 
 
 def at(table: Tensor, index: Tensor) -> Tensor:
     """`table[index]`, but several times as fast."""
-    return table.index_select(0, index.flatten()).view(*index.shape, *table.shape[1:])
+    if table.is_cuda and table.requires_grad and table.ndim == 2:
+        return embedding(index, table)  # There its gradient is much faster to sum.
+    rows = table.index_select(0, index.flatten())
+    return rows if index.ndim == 1 else rows.view(*index.shape, *table.shape[1:])
 
 
 class Tokeniser(nn.Module):
     meanings: Tensor
     relations: Tensor
-    seats: Tensor
-    sought: Tensor
 
     def __init__(self, family: Family) -> None:
         super().__init__()
         self.family, code = family, torch.arange(CODES)
-        rank, suit, is_card = code & RANK_BITS, code >> 4 & 3, code % FACE_DOWN > 0
+        rank, suit = code & RANK_BITS, code >> 4 & 3
         is_red = (suit == 1) | (suit == 2)
         kinship = (suit[:, None] != suit).long() + (is_red[:, None] != is_red)
         relations = 3 * ((rank - rank[:, None]).clamp(-1, 3) + 1) + kinship
         relations[:, 0], relations[:, -1], relations[0], relations[-1] = range(15, RELATIONS)
-        # A card takes a seat by its suit and one by its colour, both as a parent and as a child.
-        colours = 4 + torch.stack([is_red, ~is_red]) * (not family.moves_runs)
-        seats, sought = (torch.stack([suit, each], 1) * RANKS + rank[:, None] for each in colours)
-        seats = torch.cat([seats, seats + 6 * RANKS], 1) * is_card[:, None]
-        sought = torch.cat([sought + 1, sought - 1 + 6 * RANKS], 1).where(is_card[:, None], 15)
-        tables = {"meanings": torch.tensor(MEANINGS[family]).long(), "seats": seats}
-        for name, table in (tables | {"relations": relations.flatten(), "sought": sought}).items():
-            self.register_buffer(name, table, persistent=False)
+        self.register_buffer("meanings", torch.tensor(MEANINGS[family]).long(), persistent=False)
+        self.register_buffer("relations", relations.flatten(), persistent=False)
 
     def tokens(self, boards: Tensor) -> Tokens:
         count = torch.arange(len(boards) * (DECK_SIZE + PILES), device=boards.device)
         heights, rows = boards[:, HEIGHTS:FOUNDATIONS].long(), count[: len(boards), None]
-        ends, face_down = heights.cumsum(1), pad(boards >= FACE_DOWN, (1, 0)).cumsum(1)
-        hidden = (face_down.gather(1, ends) - face_down.gather(1, ends - heights)).flatten()
+        ends = heights.cumsum(1)
+        face_down = pad(boards >= FACE_DOWN, (1, 0)).cumsum(1, dtype=torch.uint8)
+        hidden = (face_down.gather(1, ends) - face_down.gather(1, ends - heights)).flatten().long()
         sizes = heights.flatten() - hidden + 1
         piles, tops = torch.repeat_interleave(sizes), sizes.cumsum(0) - 1
         floors, above = tops - sizes + 1, at(tops, piles) - count[: len(piles)]
@@ -102,14 +99,27 @@ class Tokeniser(nn.Module):
             counts = torch.where(ranks > higher, ranks - higher, ranks - lower + RANKS)
         counts.index_copy_(0, floors, hidden.minimum(6 + hidden // 4))
 
-        first = (12 * RANKS * games)[:, None]
-        seats = 4 * (at(self.seats, cards) + first) + levels.clamp(max=3)[:, None]
-        seated = torch.stack([is_tail, is_tail, is_head, is_head], 1).view(torch.uint8)
-        tally = seated.new_zeros(len(boards) * 12 * RANKS * 4)
-        tally = tally.scatter_add_(0, seats.flatten(), seated.flatten()).view(torch.int32)
-        neighbours = at(tally, at(self.sought, cards) + first).view(torch.uint8)
+        # A byte for each level: four for cards that end a run, and four for those that head one.
+        marks = (is_tail + (is_head.long() << 32)) << 8 * levels.clamp(max=3)
+        seats = FACE_DOWN * games + (cards & FACE_DOWN - 1)
+        neighbours = self._neighbours(seats, marks, len(boards))
         heads = at(is_head.nonzero()[:, 0], at(runs, tops) - 1)
         return Tokens(cards, piles, places, ranks * COUNTS + counts, neighbours, tops, heads)
+
+    def _neighbours(self, seats: Tensor, marks: Tensor, games: int) -> Tensor:
+        """Sum the marks for each card. A token gets the ends a rank up, and the heads one down."""
+        in_suit = marks.new_zeros(games, 4, RANKS)
+        in_suit.view(-1).scatter_add_(0, seats, marks)
+        in_suit[..., 0] = 0  # The floors.
+        builds = in_suit.sum(1, keepdim=True).expand_as(in_suit)
+        if not self.family.moves_runs:
+            builds = builds - in_suit - in_suit.flip(1)  # The other colour.
+        words = [each.contiguous().view(torch.int32) for each in (in_suit, builds)]
+        table = words[0].new_zeros(games, 4, RANKS, 4)
+        for kind, each in enumerate(words):
+            table[..., 1:-1, kind] = each[..., 4::2]
+            table[..., 1:, 2 + kind] = each[..., 1:-2:2]
+        return at(table.view(-1, 4), seats).view(torch.uint8)
 
     def moves(self, boards: Tensor, masks: Tensor, tokens: Tokens) -> Moves:
         games, actions = masks.nonzero().unbind(1)
@@ -119,9 +129,9 @@ class Tokeniser(nn.Module):
         target = torch.where(target == FIRST_EMPTY, first_empty, target.clamp(max=STOCK))
         piles = torch.stack([source, target], 1) + PILES * games[:, None]
         tops, head = at(tokens.tops, piles), at(tokens.heads, piles[:, 0])
-        (top, covered), cards = tops.unbind(1), at(tokens.cards, tops)
+        top, cards = tops[:, 0], at(tokens.cards, tops)
         count = torch.where(count == AS_FITS, (cards & RANK_BITS).diff()[:, 0], count)
         lifted = torch.where(count > 0, (top - count + 1).maximum(head), head)
-        pointers = torch.stack([lifted, (lifted - 1).clamp(min=0), covered], 1)
+        pointers = torch.stack([lifted, (lifted - 1).clamp(min=0)], 1)
         relations = at(self.relations, at(tokens.cards, lifted) * CODES + cards[:, 1])
-        return Moves(games, actions, piles, pointers, relations)
+        return Moves(games, actions, piles[:, 0], piles[:, 1], pointers, relations)

@@ -39,11 +39,10 @@ def test_a_move_points_at_the_cards_that_the_engine_moves(variant):
     moves, piles = tokeniser.moves(boards, masks, tokens), cards_by_pile(boards.numpy(), 104)
     moved = np.stack(moved_cards(variant, boards.numpy()), -1)
     assert len(moves.games) == masks.sum()
-    for game, action, sides, pointers, _ in zip(*(each.tolist() for each in moves), strict=True):
+    for game, action, *sides, pointers, _ in zip(*(each.tolist() for each in moves), strict=True):
         source, target, count = moved[game, action].tolist()
         if source < 11:
-            covered = piles[game, target, 0] if target < 10 else tokens.cards[pointers[2]]
-            expected = [*piles[game, source, count - 1 : count + 1], covered]
+            expected = piles[game, source, count - 1 : count + 1].tolist()
             assert tokens.cards[pointers].tolist() == expected
             assert sides == [game * PILES + source, game * PILES + min(target, 11)]
 
