@@ -10,8 +10,8 @@ import numpy as np
 import typer
 
 from solitaire_gym.agents.loading import shipped_weights
-from solitaire_gym.agents.planner.network import network_from
-from solitaire_gym.agents.planner.nnue import search, values_of
+from solitaire_gym.agents.planner.nnue import search, values_and_units, with_sums
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.planner.values import NetworkValue
 from solitaire_gym.agents.search.best_first import MAX_LINE, MOST_NODES, play_to
 from solitaire_gym.agents.search.tree import NO_NODE, new_tree
@@ -30,7 +30,8 @@ PATIENCE, GAMES = 1000, 100
 
 def main(variant: str = "spider4", seconds: float = 5) -> None:
     weights = shipped_weights("planner", find_variant(variant))
-    network, tree = network_from(weights)[0], new_tree(MOST_NODES * PATIENCE)
+    networks = network_from(weights)
+    network, tree = networks[0], with_sums(new_tree(MOST_NODES * PATIENCE), networks)
     search(tree, dealt_table(weights.variant, 0)[0], network, 1)
     line, nodes, spent = np.zeros(MAX_LINE, np.int16), 0, 0.0
     for deal in range(GAMES):
@@ -59,8 +60,9 @@ def main(variant: str = "spider4", seconds: float = 5) -> None:
     _print_scaling(weights)
 
     # Code from the cache cannot be inspected, so compile it again.
-    fresh = numba.njit(values_of.py_func, _nrt=False)
-    fresh(tree.context[0], tree.piles, network, tree.nodes[0])
+    fresh = numba.njit(values_and_units.py_func, _nrt=False)
+    units = np.zeros_like(network["hidden_bias"])
+    fresh(tree.context[0], tree.piles, tree.sums, network, tree.nodes[0], units)
     [code] = fresh.inspect_asm().values()
     wide = Counter(re.findall(r"^\t(\w+)\t.*(?:%[yz]mm|\bv\d+\.)", code, re.MULTILINE))
     print(f"{wide.total()} vector instructions in the valuing of a node: {wide.most_common(5)}")

@@ -8,7 +8,8 @@ from solitaire_gym.agents.baselines.greedy import GreedyAgent
 from solitaire_gym.agents.features.offers import checked_masks
 from solitaire_gym.agents.planner.chance import Fit, fit_of
 from solitaire_gym.agents.planner.course import Course
-from solitaire_gym.agents.planner.network import NNUE, network_from, network_name
+from solitaire_gym.agents.planner.network import NNUE, network_name
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.planner.thinking import Thinker
 from solitaire_gym.agents.planner.values import (
     BatchValue,

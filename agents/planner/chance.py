@@ -1,21 +1,25 @@
 """From the value of a position to the planner's chance of winning it.
 
 The network's value also pays for progress, and was learned from a smaller search than the one that
-plays. `benchmarks/planner_chance.py` fits the correction, and checks it.
+plays. A run fits the correction when it ends, and keeps it among the figures of its weights.
 """
 
+import math
 from typing import NamedTuple, TypeVar
 
 from scipy.special import expit
 
+from solitaire_gym.agents.registry import AGENTS
+from solitaire_gym.agents.search.judging import CERTAIN
 from solitaire_gym.agents.weights import Weights
+from solitaire_gym.common.errors import InputError
 from solitaire_gym.envs.engine.table import Array
 
 Number = TypeVar("Number", float, Array)
 
 
 class Fit(NamedTuple):
-    """A logistic regression for the shipped weights, on their games of validation deals."""
+    """A logistic regression, on the planner's games of validation deals."""
 
     slope: float = 1.0
     """For the value's log-odds."""
@@ -27,18 +31,23 @@ class Fit(NamedTuple):
         return self.slope * log_odds + self.offset + self.unseen * unseen_share
 
     def chance(self, log_odds: float, unseen_share: float) -> float:
+        if abs(log_odds) >= CERTAIN:
+            return float(log_odds > 0)
         return float(expit(self.corrected(log_odds, unseen_share)))
 
+    def figures(self) -> dict[str, float]:
+        return dict(zip(_FIGURES, self, strict=True))
 
-FITS = {
-    "spider1": Fit(slope=0.78, offset=-0.4, unseen=1.84),
-    "spider2": Fit(slope=0.84, offset=-0.43, unseen=1.1),
-    "spider4": Fit(slope=0.92, offset=-0.19, unseen=0.48),
-    "maria": Fit(slope=1.01, offset=-0.98, unseen=1.43),
-    "streets": Fit(slope=0.89, offset=-0.85, unseen=2.94),
-    "forty-thieves": Fit(slope=1.03, offset=-0.75, unseen=-0.06),
-}
+
+_FIGURES = [f"chance_{name}" for name in Fit._fields]
 
 
 def fit_of(weights: Weights) -> Fit:
-    return FITS.get(weights.variant.name, Fit())
+    """Weights that have none of their own, as in an unfinished run, take the shipped planner's."""
+    if _FIGURES[0] not in weights.figures:
+        shipped = AGENTS["planner"].weights_file(weights.variant)
+        return fit_of(Weights.load(shipped)) if shipped else Fit()
+    numbers = [weights.figures.get(name, "") for name in _FIGURES]
+    if not all(isinstance(each, int | float) and math.isfinite(each) for each in numbers):
+        raise InputError(f"{weights.source} is damaged: its chance of a win is not three numbers")
+    return Fit(*numbers)

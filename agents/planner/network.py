@@ -6,14 +6,14 @@ as in the NNUE networks of chess programs.
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from solitaire_gym.agents.weights import Tensors, Weights
 from solitaire_gym.envs.engine.table import Array, Record
 from solitaire_gym.envs.jit.compiled import inlined
-from solitaire_gym.envs.jit.intrinsics import add_weighted_rows
+from solitaire_gym.envs.jit.intrinsics import add_weighted_rows, row_size
 from solitaire_gym.envs.jit.vectors import larger, load, store, total
 
 NNUE = "nnue"
@@ -23,47 +23,82 @@ TORCH_NETWORKS = {
     "summary": "solitaire_gym.agents.planner.summary_value:SummaryValue",
 }
 """The other built-in ones."""
-WIDTH, HIDDEN = 128, 32
 MAX_ROWS = 13_312
 BIAS_ROW = 1
 """Every position has this row. Row 0 stays zero, and stands for no feature."""
 PLAYING_ON, DEALING = 0, 1
 """The two outputs: the log-odds of a position's value, and of its value if one deals now."""
 STAGES = 8
-"""The output weights are a shared set plus one for the stage, which follows the stock."""
-SHARED = STAGES
-
-DENSE = [
-    ("hidden", np.float32, (WIDTH, HIDDEN)),
-    ("hidden_bias", np.float32, HIDDEN),
-    ("skip", np.float32, (STAGES + 1, 2, WIDTH)),  # From the first layer straight to the outputs.
-    ("output", np.float32, (STAGES + 1, 2, HIDDEN)),
-    ("output_bias", np.float32, (STAGES + 1, 2, 8)),  # One is used; the rest keep the alignment.
-]
-NETWORK = np.dtype([("rows", np.int16, (MAX_ROWS, WIDTH)), *DENSE])
+"""A position's stage follows the stock, and is below this."""
 ROW_UNIT = 1 / 1024
 """Rows are whole multiples of this, so that their sums are exact in any order."""
 CACHE_LINE = 64
+
+
+FeatureTable: TypeAlias = tuple[int, ...]
+"""Its first row and then its sizes, as `row_of` takes it."""
+
+
+class Shape(NamedTuple):
+    """A network's sizes. Compiled code reads them from the type of its record."""
+
+    width: int = 128
+    hidden: int = 32
+    stages: int = STAGES
+    """The output weights are a shared set, which comes last, plus one of so many."""
+
+    @property
+    def dense(self) -> dict[str, tuple[int, ...]]:
+        """The sizes of all but the rows."""
+        heads = (self.stages + 1, 2)
+        return {
+            "hidden": (self.width, self.hidden),
+            "hidden_bias": (self.hidden,),
+            "skip": (*heads, self.width),  # From the first layer straight to the outputs.
+            "output": (*heads, self.hidden),
+            "output_bias": (*heads, 8),  # One is used; the rest keep the alignment.
+        }
+
+    def record(self, rows: int = MAX_ROWS, kind: type[np.generic] = np.int16) -> np.dtype[np.void]:
+        dense = [(name, np.float32, sizes) for name, sizes in self.dense.items()]
+        return np.dtype([("rows", kind, (rows, self.width)), *dense])
+
+    @classmethod
+    def of(cls, networks: Array) -> "Shape":
+        _, width, hidden = networks["hidden"].shape
+        return cls(width, hidden, networks["skip"].shape[1] - 1)
+
+
+WIDTHS, HIDDEN_WIDTHS = (32, 64, 128, 256, 512), (16, 32, 64, 128)
+"""Vectors are summed by halves."""
 
 
 class Tables:
     """Hands out the network's rows to tables of features."""
 
     def __init__(self) -> None:
-        self._rows = BIAS_ROW + 1
-        self.all: list[tuple[int, ...]] = []
+        self._rows, self._all = BIAS_ROW + 1, list[FeatureTable]()
 
-    def add(self, *sizes: int) -> tuple[int, ...]:
-        """A table with a row for each cell, in the form that `row_of` takes."""
-        first = self._rows
+    def add(self, *sizes: int) -> FeatureTable:
+        """A table with a row for each cell."""
+        self._all.append((self._rows, *sizes))
         self._rows += math.prod(sizes)
         assert self._rows <= MAX_ROWS
-        self.all.append((first, *sizes))
-        return self.all[-1]
+        return self._all[-1]
+
+    def named(self, constants: Mapping[str, Any]) -> dict[str, FeatureTable]:
+        """Each by the name of its constant, which configs and weights files use."""
+        names = {id(value): name.lower() for name, value in constants.items()}
+        return {names[id(table)]: table for table in self._all}
 
 
-def aligned_zeros(count: int, dtype: np.dtype[np.void]) -> Array:
+def rows_of(table: FeatureTable) -> slice:
+    return slice(table[0], table[0] + math.prod(table[1:]))
+
+
+def aligned_zeros(count: int, kind: DTypeLike) -> Array:
     """An array that starts on a cache line, so that no vector is read from two."""
+    dtype = np.dtype(kind)
     raw = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
     first = -raw.ctypes.data % CACHE_LINE
     return raw[first : first + count * dtype.itemsize].view(dtype)
@@ -75,35 +110,32 @@ def network_name(config: Mapping[str, Any]) -> str:
     return str(section.get("network", NNUE)) if isinstance(section, dict) else NNUE
 
 
-def tensors_of(network: Array) -> Tensors:
-    return {name: network[name][0].copy() for name in NETWORK.names or ()}
-
-
-def network_from(weights: Weights) -> Array:
-    """An array of one network. Raises `InputError` if a tensor is missing or misshapen."""
-    network = aligned_zeros(1, NETWORK)
-    for name in NETWORK.names or ():
-        network[name] = weights.tensor(name, *NETWORK[name].shape)
-    return network
-
-
 @inlined
 def activate(network: Record, first: Array, second: Array) -> None:
     """Turn the sum of rows in `first` into the two layers' activations."""
-    store(first, 0, larger(load(first, 0, WIDTH), 0))
-    store(second, 0, load(network.hidden_bias, 0, HIDDEN))
+    width, hidden = row_size(network.rows), row_size(network.hidden)
+    store(first, 0, larger(load(first, 0, width), 0))
+    store(second, 0, load(network.hidden_bias, 0, hidden))
     add_weighted_rows(second, first, network.hidden)
-    store(second, 0, larger(load(second, 0, HIDDEN), 0))
+    store(second, 0, larger(load(second, 0, hidden), 0))
+
+
+@inlined
+def heads_of(network: Record, stage: int, which: int) -> tuple[int, int]:
+    """The two sets of weights that make an output: the stage's own, and the shared one."""
+    stages = len(network.skip) - 1
+    return 2 * (stage * stages // STAGES) + which, 2 * stages + which
 
 
 @inlined
 def output(network: Record, first: Array, second: Array, stage: int, which: int) -> float:
     """One of the two outputs, from the activations."""
-    own, shared = 2 * stage + which, 2 * SHARED + which
-    skip = load(network.skip, own, WIDTH) + load(network.skip, shared, WIDTH)
-    deep = load(network.output, own, HIDDEN) + load(network.output, shared, HIDDEN)
-    bias = network.output_bias[stage, which, 0] + network.output_bias[SHARED, which, 0]
-    return float(total(skip * load(first, 0, WIDTH)) + total(deep * load(second, 0, HIDDEN)) + bias)
+    width, hidden = row_size(network.rows), row_size(network.hidden)
+    own, shared = heads_of(network, stage, which)
+    skip = load(network.skip, own, width) + load(network.skip, shared, width)
+    deep = load(network.output, own, hidden) + load(network.output, shared, hidden)
+    bias = network.output_bias[own // 2, which, 0] + network.output_bias[shared // 2, which, 0]
+    return float(total(skip * load(first, 0, width)) + total(deep * load(second, 0, hidden)) + bias)
 
 
 @inlined

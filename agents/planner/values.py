@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from solitaire_gym.agents.planner.nnue import FOUND, report, search_each
+from solitaire_gym.agents.planner.nnue import FOUND, report, search_each, with_sums
 from solitaire_gym.agents.search.best_first import advance, begin
 from solitaire_gym.agents.search.judging import CERTAIN
 from solitaire_gym.agents.search.tree import Tree, new_tree, write_table
@@ -42,6 +42,11 @@ class Trees:
             self._made.append(new_tree(self.capacity))
         return self._made[index]
 
+    def first_for(self, network: Array) -> Tree:
+        """The first tree, fit for a compiled network."""
+        self._made[:1] = [with_sums(self[0], network)]
+        return self._made[0]
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Trees, (self.capacity,)
 
@@ -69,14 +74,14 @@ class Value(Protocol):
 
 
 class NetworkValue(NamedTuple):
-    """An array of one NETWORK, which values each node as it is made, in compiled code."""
+    """An array of one network, which values each node as it is made, in compiled code."""
 
     network: Array
 
     def think(self, thoughts: Iterable[Thought], capacity: int = 1) -> None:
         for thought in thoughts:
             for tables, patience, trees, found in thought:
-                search_each(trees[0], tables, self.network[0], patience, found)
+                search_each(trees.first_for(self.network), tables, self.network[0], patience, found)
 
 
 class BatchValue:

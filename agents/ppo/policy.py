@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from solitaire_gym.agents.features.choices import MOVE_SIZE, Choices, describe_choices
 from solitaire_gym.agents.features.layout import SUMMARY_SIZE
 from solitaire_gym.agents.migrations import SHAPE_MARK, had_default_shape
-from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, log_softmax, perceptron
+from solitaire_gym.agents.plain.network import log_softmax
+from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, perceptron
 from solitaire_gym.agents.ppo.sparse import SparseChoices, first_layer, without_zeros
 from solitaire_gym.envs.engine.rules import action_count
 from solitaire_gym.envs.engine.table import Array
@@ -57,15 +58,15 @@ class MoveScorerPolicy(ScoringPolicy):
 
     def judge(self, choices: Choices) -> Judgement:
         """Score the moves, and value the positions."""
-        summaries = self._tensor(choices.summaries)
+        summaries, positions = self._tensor(choices.summaries), self._tensor(choices.positions)
         context = self.context(summaries)
         if isinstance(choices, SparseChoices):
             hidden = first_layer(choices, self.move.weight, context)
         else:
-            hidden = context.index_select(0, self._tensor(choices.positions))
+            hidden = context.index_select(0, positions)
             hidden.addmm_(self._tensor(choices.moves), self.move.weight.T)
-        scores = self.scorer(hidden)[:, 0]
-        return Judgement(log_softmax(choices, scores), self.critic(summaries)[:, 0])
+        log_probs = log_softmax(self.scorer(hidden)[:, 0], positions, len(summaries))
+        return Judgement(log_probs, self.critic(summaries)[:, 0])
 
     def predict_values(self, obs: Any) -> Tensor:
         """The critic's value for each board."""

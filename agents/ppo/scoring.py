@@ -40,15 +40,6 @@ class Judgement(NamedTuple):
     """One for each position."""
 
 
-def log_softmax(choices: Choices, scores: Tensor) -> Tensor:
-    """Among the moves of each position."""
-    positions = torch.as_tensor(choices.positions, device=scores.device)
-    best = _best_rows(scores.detach().cpu().numpy(), choices)[choices.positions]
-    shifted = scores - scores.detach()[torch.as_tensor(best, device=scores.device)]
-    totals = shifted.new_zeros(len(choices.summaries)).index_add(0, positions, shifted.exp())
-    return shifted - totals.index_select(0, positions).log()
-
-
 class ScoringPolicy(BoardPolicy):
     """A subclass gives the layers, the features and the scores. `MoveScorerPolicy` says more."""
 
@@ -127,7 +118,7 @@ class ScoringPolicy(BoardPolicy):
         return padded.index_select(0, self._tensor(rows))
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.device)
+        return torch.as_tensor(array).to(self.device, non_blocking=True)
 
 
 def _best_rows(scores: Array, choices: Choices) -> Array:

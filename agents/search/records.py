@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_gym.agents.planner.network import CACHE_LINE, WIDTH
+from solitaire_gym.agents.planner.network import CACHE_LINE
 from solitaire_gym.agents.search.guidance import Guidance
 from solitaire_gym.envs.engine.table import TABLE, WASTE, Record
 from solitaire_gym.envs.jit.compiled import inlined
@@ -33,12 +33,11 @@ def _whole_cache_lines(fields: list[tuple[Any, ...]]) -> np.dtype[np.void]:
 
 PILE = _whole_cache_lines(
     [
-        ("sum", np.int16, WIDTH),  # Of the rows of the features that need no other pile.
         ("places", np.uint8, (RUNNERS_UP + 1, CARDS)),
         ("cards", np.int8, PILE_ROOM),
         ("key", np.uint64),
         ("fingerprint", np.uint64),
-        ("first_row", np.int32),  # Where those features lie among the tree's rows.
+        ("first_row", np.int32),  # Where the features that need no other pile lie in `rows`.
         ("end_row", np.int32),
         # Bit sets of cards.
         ("accepts", np.int64),  # They fit on the top card.
@@ -91,7 +90,6 @@ NODE = np.dtype(
 
 CONTEXT = _whole_cache_lines(
     [
-        ("last_sum", np.int16, WIDTH),  # Of the rows in last_slots.
         ("last_slots", np.uint16, SLOTS),  # Those of the node that was valued last.
         ("places", np.uint8, (RUNNERS_UP + 1, CARDS)),  # Those of the cards outside the piles.
         ("unseen", np.uint8, CARDS),  # The copies of each card in the stock or face down.

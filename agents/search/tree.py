@@ -54,6 +54,8 @@ class Tree(NamedTuple):
     moves: Array
     rows: Array
     """The features of all the piles."""
+    sums: Array = np.zeros(0, np.int16)
+    """Room for the value's own use. `nnue.with_sums` makes it."""
 
 
 def new_tree(capacity: int, move_cost: float = 0.002, piles: int | None = None) -> Tree:

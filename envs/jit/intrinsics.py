@@ -52,6 +52,12 @@ def _scratch(_: Any, size: Any, dtype: Any) -> Any:
     return kind(size, dtype), generate
 
 
+def _row_size(_: Any, array: Any) -> Any:
+    """The last size of an array that is a record's field. It counts as a constant."""
+    size = array.shape[-1]
+    return types.literal(size)(array), lambda *_: cgutils.intp_t(size)
+
+
 def _count_bits(_: Any, bits: Any) -> Any:
     """How many members a bit set has."""
     return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
@@ -113,6 +119,7 @@ def _add_weighted_rows(_: Any, total: Any, weights: Any, rows: Any) -> Any:
 
 load_word = intrinsic(_load_word)
 scratch = intrinsic(prefer_literal=True)(_scratch)
+row_size = intrinsic(_row_size)
 count_bits = intrinsic(_count_bits)
 lowest_bit = intrinsic(_lowest_bit)
 bit_length = intrinsic(_bit_length)

@@ -9,6 +9,7 @@ from sb3_contrib import MaskablePPO
 import solitaire_gym
 from solitaire_gym import Game, load_agent
 from solitaire_gym.agents.ppo.cards.describing import VALUE, CardDescriber
+from solitaire_gym.agents.ppo.cards.torch_bags import bag_sums, sums_in_torch
 from solitaire_gym.agents.ppo.networks import load_policy
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.variants import find_variant
@@ -82,6 +83,23 @@ def test_the_gradient_of_the_rows_is_the_slope_of_the_scores():
     with torch.no_grad():
         policy.rows += 1e-3 * gradient / gradient.norm()
         assert (total() - before).item() == pytest.approx(1e-3 * gradient.norm().item(), rel=0.1)
+
+
+def test_threads_describe_a_batch_as_one_does():
+    (_, boards, masks), describe = views("spider2", 7), CardDescriber(find_variant("spider2"))
+    boards, masks = np.tile(boards, (60, 1)), np.tile(masks, (60, 1))
+    np.testing.assert_equal(vars(describe(boards, masks, 3)), vars(describe(boards, masks)))
+    assert len(describe._desks) == 3
+
+
+def test_the_sums_for_a_gpu_and_their_gradient_equal_the_compiled_ones():
+    _, boards, masks = views("maria")
+    choices = CardDescriber(find_variant("maria"))(boards, masks).part(slice(1, 4))
+    table = load_policy(Weights.find("shipped:ppo-maria")).rows
+    bags = np.concatenate([choices.position_bags, choices.move_bags])
+    sums = [each(table, choices.rows, bags) for each in (bag_sums, sums_in_torch)]
+    gradients = [torch.autograd.grad(each.square().sum(), table)[0] for each in sums]
+    assert torch.allclose(*sums, atol=1e-4) and torch.allclose(*gradients, atol=1e-3)
 
 
 @pytest.mark.parametrize("agent", ["ppo", "planner"])

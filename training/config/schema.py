@@ -14,7 +14,14 @@ from pydantic import (
 )
 
 from solitaire_gym.agents.migrations import LATER_KEYS, upgraded_config
-from solitaire_gym.agents.planner.network import NNUE, TORCH_NETWORKS
+from solitaire_gym.agents.planner.network import (
+    HIDDEN_WIDTHS,
+    NNUE,
+    STAGES,
+    TORCH_NETWORKS,
+    WIDTHS,
+    Shape,
+)
 from solitaire_gym.common.errors import unknown
 from solitaire_gym.envs.engine.variants import find_variant, find_variants
 from solitaire_gym.training.config.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, unread_by
@@ -40,6 +47,15 @@ def _known_algorithm(name: str) -> str:
     if name not in ALGORITHMS:
         raise unknown("algorithm", name, ALGORITHMS)
     return name
+
+
+def _among(sizes: tuple[int, ...]) -> AfterValidator:
+    def check(size: int) -> int:
+        if size not in sizes:
+            raise ValueError(f"choose one of {', '.join(map(str, sizes))}")
+        return size
+
+    return AfterValidator(check)
 
 
 Whole = Annotated[int, BeforeValidator(_whole)]
@@ -134,6 +150,10 @@ class SelfPlayConfig(Section):
 
     network: str = NNUE
     kwargs: dict[str, JsonValue] = {}
+    width: Annotated[Whole, _among(WIDTHS)] = Shape().width
+    hidden: Annotated[Whole, _among(HIDDEN_WIDTHS)] = Shape().hidden
+    stages: Annotated[Count, Field(le=STAGES)] = Shape().stages
+    tables: Annotated[list[Annotated[str, Folded]], Field(min_length=1)] | None = None
     nodes: Annotated[Count, Field(le=10_000)] = 100
     final_nodes: Annotated[Count, Field(le=10_000)] = 250
     games: Annotated[Count, Field(le=4096)] = 48
@@ -154,6 +174,10 @@ class SelfPlayConfig(Section):
     def most_nodes(self) -> int:
         return max(self.nodes, self.final_nodes)
 
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.width, self.hidden, self.stages)
+
     @field_validator("network")
     @classmethod
     def _known(cls, name: str) -> str:
@@ -165,6 +189,8 @@ class SelfPlayConfig(Section):
     def _takes_its_keywords(self) -> Self:
         if self.kwargs and self.network == NNUE:
             raise ValueError(f"kwargs are for a torch network, and not for {NNUE}")
+        if (self.shape != Shape() or self.tables) and self.network != NNUE:
+            raise ValueError(f"width, hidden, stages and tables are for {NNUE}; use kwargs")
         return self
 
 
@@ -230,6 +256,15 @@ class Config(Section):
                 raise ValueError(f"the curriculum mixes more than ppo.envs games at {stage.step:,}")
         if self.curriculum and (self.policy.name == "card-scorer" or self.imitation.share):
             raise ValueError("a card scorer or imitation needs one planner, and so no curriculum")
+        return self
+
+    @model_validator(mode="after")
+    def _tables_are_known(self) -> Self:
+        for name in self.self_play.tables or ():
+            from solitaire_gym.agents.planner.family import FEATURE_TABLES
+
+            if name not in (known := FEATURE_TABLES[find_variant(self.variant).family]):
+                raise unknown("table of features", name, known)
         return self
 
     def ignored_keys(self) -> list[str]:

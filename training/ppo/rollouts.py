@@ -10,7 +10,7 @@ from solitaire_gym.agents.ppo.plain_policy import PlainPolicy
 from solitaire_gym.agents.ppo.policy import MoveScorerPolicy
 from solitaire_gym.agents.ppo.sb3_private import BufferWithOwnObservations, spare_loops_over_games
 
-MAX_STEPS = 2**15
+MAX_STEPS = 2**17
 """A step takes some 10 KB here, so longer rollouts are left to the stock buffer."""
 _FEWEST_GAMES = 64
 """Each step of a minibatch is judged by itself, which is slow if it holds only a few games."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solitaire_gym.agents.planner.network import network_from
-from solitaire_gym.agents.planner.nnue import search
+from solitaire_gym.agents.planner.nnue import search, with_sums
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.search.best_first import MAX_LINE, MOST_NODES, play_to
 from solitaire_gym.agents.search.shortening import drop_moves
 from solitaire_gym.agents.search.tree import NO_NODE, Tree, new_tree
@@ -40,7 +40,7 @@ class Teacher:
 
     def __init__(self, weights: Weights, games: int, nodes: int, move_cost: float) -> None:
         self._network, self._nodes = network_from(weights), nodes
-        self._tree = new_tree(MOST_NODES * nodes, move_cost)
+        self._tree = with_sums(new_tree(MOST_NODES * nodes, move_cost), self._network)
         self._plans, self._spare = np.zeros(games, _PLAN), np.empty(MAX_LINE + 1, TABLE)
 
     def next_actions(self, tables: Array) -> tuple[Array, Array]:

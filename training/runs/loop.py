@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from solitaire_gym.training.runs.tensorboard_log import TensorBoardLog
 CHECKPOINT_SECONDS = 10
 _LOG_ROWS = 400
 _RECENT_GAMES = 1000
+_FITTING_SHARE = 0.5
+"""The most time that fitting a planner's chance may take, as a share of the training's."""
 _DIVERGED = "training diverged, so lower the learning rate; the last checkpoint is unharmed"
 
 
@@ -72,6 +75,9 @@ class TrainingLoop:
                     row, logged = self._row(played) | (self._validate() if validates else {}), done
                     state.history.append(row)
                     board.add(state.steps, row)
+                if done >= 1 and self._learner.planner_nodes:
+                    report(done, "fitting the chance of a win")
+                    self._fit_chance()
                 if validates or state.seconds - saved > CHECKPOINT_SECONDS:
                     self._save()
                     saved = state.seconds
@@ -102,6 +108,12 @@ class TrainingLoop:
             state.best = {"steps": state.steps, "seconds": round(state.seconds, 2)}
             state.best |= {"validation_wins": wins, "validation_deals": deals}
         return {"validation_win_rate": wins / deals}
+
+    def _fit_chance(self) -> None:
+        from solitaire_gym.training.self_play.calibration import chance_figures
+
+        best, seconds = self._checkpoint.best_weights(), _FITTING_SHARE * self._state.seconds
+        self._state.best |= chance_figures(replace(best, figures={}), self._validation, seconds)
 
     def _count_wins(self) -> int:
         return sum(record["won"] for record in self._validation_job().play(self._validation))

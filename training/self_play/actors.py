@@ -5,7 +5,8 @@ from collections.abc import Callable
 from itertools import chain, count
 from typing import Any
 
-from solitaire_gym.agents.planner.network import NNUE, network_from
+from solitaire_gym.agents.planner.network import NNUE
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.planner.values import BatchValue, NetworkValue, Value
 from solitaire_gym.agents.weights import Tensors, Weights
 from solitaire_gym.common.parallel.cluster import Stream

@@ -89,7 +89,7 @@ class SelfPlayer:
         except IndexError:
             trees = Trees(self._capacity)
         if isinstance(self._value, NetworkValue):
-            _play_alone(game, trees[0], self._value.network[0])
+            _play_alone(game, trees.first_for(self._value.network), self._value.network[0])
         else:
             yield from _play_in_turns(game, trees)
         self._free_trees.append(trees)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_gym.agents.loading import shipped_weights
-from solitaire_gym.agents.planner.network import network_from
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.planner.values import BatchValue, NetworkValue, Value, ValueFunction
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant

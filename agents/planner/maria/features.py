@@ -57,7 +57,7 @@ FOUNDATIONS = _tables.add(KING + 1, KING + 1)  # a suit's two heights
 EMPTY_PILES = _tables.add(5, 35)  # empty, half the stock
 CARDS_HOME = _tables.add(26, STAGES)  # a quarter of them, stage
 NEXT_CARD = _tables.add(10, _EMPTY, STAGES)  # its chance to fit, empty, stage
-TABLES = _tables.all
+TABLES = _tables.named(globals())
 
 # What the lanes of a pile's `places` hold. A parent is in the lanes of the cards that fit on it.
 _ANY_COPY, _LOOSE_COPY, _FREE_PARENT = range(RUNNERS_UP)

@@ -57,7 +57,7 @@ NEXT_CARD = _tables.add(10, 8, _EMPTY - 1, 2)  # its chance to fit, to be fitted
 SUIT_DEPTHS = _tables.add(3, 4, 5, 7, _EMPTY - 1)  # see _describe_suits
 SUIT_PIECES = _tables.add(3, 9, 5, _EMPTY - 1, 2)
 SUIT_ENDS = _tables.add(3, KING, 7)
-TABLES = _tables.all
+TABLES = _tables.named(globals())
 
 # What the lanes of a pile's `places` hold.
 _BY_RANK, _RUN_HEADS, _RUN_TAILS = range(RUNNERS_UP)

@@ -4,7 +4,9 @@ A position has a *view*, which holds what the planner's network makes of it and 
 bag of the planner's features. A move has the change in both, and its facts.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -13,8 +15,9 @@ from solitaire_gym.agents.features.choices import Choices
 from solitaire_gym.agents.features.facts import DEALS, FACTS, state_facts
 from solitaire_gym.agents.features.offers import checked_masks, offered_moves
 from solitaire_gym.agents.loading import shipped_weights
-from solitaire_gym.agents.planner.network import HIDDEN, MAX_ROWS, network_from
-from solitaire_gym.agents.planner.nnue import sum_new_piles, values_and_units
+from solitaire_gym.agents.planner.network import MAX_ROWS
+from solitaire_gym.agents.planner.nnue import sum_new_piles, values_and_units, with_sums
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.ppo.cards.mobility import MOBILITY_SIZE, write_mobility
 from solitaire_gym.agents.search.compound import single
 from solitaire_gym.agents.search.records import CARDS, MAX_PILE_FEATURES, SLOT_BLOCKS, SLOTS
@@ -35,9 +38,10 @@ from solitaire_gym.envs.jit.intrinsics import lowest_bit, scratch
 from solitaire_gym.envs.jit.vectors import differences, load, store
 from solitaire_gym.envs.observations.reading import visible_tables
 
+_UNITS = 32
 # A view holds the network's last hidden layer, the mobility, and then these.
 VALUE, _DEAL_VALUE, _LINKS, _EMPTY, _STAGE, _TURNS, _TURN_GAIN, _GOES_HOME, VIEW_SIZE = range(
-    HIDDEN + MOBILITY_SIZE, HIDDEN + MOBILITY_SIZE + 9
+    _UNITS + MOBILITY_SIZE, _UNITS + MOBILITY_SIZE + 9
 )
 MOVE_SIZE = VIEW_SIZE + FACTS
 _SUREST = 4.0
@@ -48,6 +52,7 @@ _MOST_ROWS = 2 * (MAX_PILE_FEATURES + SLOTS)
 _MOST_LISTED = 2 * MAX_MOVES
 _NO_MASK = np.ones(MAX_ACTIONS, bool)
 _MOST_DROPPED = MAX_PILE_FEATURES + SLOTS
+_FEWEST_FOR_A_THREAD = 128
 
 
 @dataclass(frozen=True)
@@ -72,21 +77,46 @@ class CardChoices(Choices):
             is_valued=self.is_valued[rows],
         )
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The reverse of `part`, for parts that each have their own rows."""
+        moved, games, rows = [], 0, 0
+        for part in parts:
+            bags = {"position_bags": part.position_bags + rows, "move_bags": part.move_bags + rows}
+            moved.append(replace(part, positions=part.positions + games, **bags))
+            games, rows = games + len(part.summaries), rows + len(part.rows)
+        return cls(*(np.concatenate([vars(p)[each.name] for p in moved]) for each in fields(cls)))
+
 
 class CardDescriber:
     """Raises `InputError` if no planner is shipped for the variant."""
 
     def __init__(self, variant: Variant) -> None:
-        self._variant = variant
+        self._variant, self._desks = variant, list[_Desk]()
         self._network = network_from(shipped_weights("planner", variant))
-        tree = new_tree(PILES_FOR_A_MOVE * MAX_ACTIONS)
-        self._tree = tree._replace(seen=tree.seen[:0])  # Nothing is searched.
-        self._rows = np.empty(16 * _MOST_ROWS, np.uint16)
 
-    def __call__(self, boards: Array, masks: Array) -> CardChoices:
+    def __call__(self, boards: Array, masks: Array, threads: int = 1) -> CardChoices:
         """Describe the moves that are on offer. No hidden card is turned."""
         tables = visible_tables(self._variant, boards)
         masks = checked_masks(self._variant, masks, len(tables))
+        count = max(min(threads, len(tables) // _FEWEST_FOR_A_THREAD), 1)
+        self._desks += [_Desk(self._network) for _ in range(count - len(self._desks))]
+        if count == 1:
+            return self._desks[0].describe(tables, masks)
+        shares = np.array_split(tables, count), np.array_split(masks, count)
+        with ThreadPoolExecutor(count) as pool:
+            return CardChoices.joined(list(pool.map(_Desk.describe, self._desks, *shares)))
+
+
+class _Desk:
+    """The memory of one thread."""
+
+    def __init__(self, network: Array) -> None:
+        tree = with_sums(new_tree(PILES_FOR_A_MOVE * MAX_ACTIONS), network)
+        self._tree = tree._replace(seen=tree.seen[:0])  # Nothing is searched.
+        self._network, self._rows = network, np.empty(16 * _MOST_ROWS, np.uint16)
+
+    def describe(self, tables: Array, masks: Array) -> CardChoices:
         size, most = len(tables), _count_moves(tables)
         views, own_bags = np.zeros((size, VIEW_SIZE), np.float32), np.empty((size, 3), np.int64)
         moves, bags = np.empty((most, MOVE_SIZE), np.float32), np.empty((most, 3), np.int64)
@@ -165,8 +195,8 @@ def _describe(
 def _write_view(tree: Tree, network: Record, node: Record, view: Array) -> None:
     context = tree.context[0]
     sum_new_piles(tree, network)
-    playing_on, dealing = values_and_units(context, tree.piles, network, node, view)
-    write_mobility(context, tree.piles, node, tree.moves, view[HIDDEN:])
+    playing_on, dealing = values_and_units(context, tree.piles, tree.sums, network, node, view)
+    write_mobility(context, tree.piles, node, tree.moves, view[_UNITS:])
     links, empty = node.home, 0
     for index in range(WASTE + 1):
         links += tree.piles[node.piles[index]].links

@@ -1,12 +1,13 @@
 """The card scorer for sb3-contrib's MaskablePPO."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
+from solitaire_gym.agents.plain.network import log_softmax
+from solitaire_gym.agents.plain.tokens import at
 from solitaire_gym.agents.planner.network import MAX_ROWS
 from solitaire_gym.agents.ppo.cards.agent import (
     MOVE_BAG_SCALE,
@@ -15,7 +16,7 @@ from solitaire_gym.agents.ppo.cards.agent import (
     SCORE_SCALE,
     VALUE_SCALE,
 )
-from solitaire_gym.agents.ppo.cards.bags import ROW_WIDTH, spread, sums_of
+from solitaire_gym.agents.ppo.cards.bags import ROW_WIDTH
 from solitaire_gym.agents.ppo.cards.describing import (
     MOVE_SIZE,
     VALUE,
@@ -23,8 +24,9 @@ from solitaire_gym.agents.ppo.cards.describing import (
     CardChoices,
     CardDescriber,
 )
+from solitaire_gym.agents.ppo.cards.torch_bags import bag_sums
 from solitaire_gym.agents.ppo.own_policy import NEVER
-from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, log_softmax, perceptron
+from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, perceptron
 from solitaire_gym.envs.engine.table import Array
 
 
@@ -49,43 +51,32 @@ class CardScorerPolicy(ScoringPolicy):
         self.trust = nn.Parameter(torch.tensor([0.5]))  # In the planner's value of a move.
 
     def describe(self, boards: Array, masks: Array) -> CardChoices:
-        """What `judge` takes."""
-        return self._describer(boards, masks)
+        """What `judge` takes. As many threads make it as torch has."""
+        return self._describer(boards, masks, torch.get_num_threads())
 
     def judge(self, choices: CardChoices) -> Judgement:  # type: ignore[override]
         """Score the moves, and value the positions."""
-        views, moves, positions = map(
-            self._tensor, (choices.summaries, choices.moves, choices.positions)
+        views, moves, positions, is_valued, is_allowed = map(
+            self._tensor,
+            (
+                choices.summaries,
+                choices.moves,
+                choices.positions,
+                choices.is_valued,
+                choices.is_allowed,
+            ),
         )
-        own, changes = _BagSums.apply(self.rows, choices)  # type: ignore[no-untyped-call]
+        bags = np.concatenate([choices.position_bags, choices.move_bags])
+        own, changes = bag_sums(self.rows, choices.rows, bags).split([len(views), len(moves)])
         seen = torch.cat([views, own * POSITION_BAG_SCALE], 1)
-        hidden = self.context(seen).index_select(0, positions)
+        hidden = at(self.context(seen), positions)
         hidden.addmm_(moves, self.move.weight.T)
         hidden.addmm_(changes, self.move_bag.weight.T, alpha=MOVE_BAG_SCALE)
         scores, outlooks = self.scorer(hidden).unbind(1)
         scores = SCORE_SCALE * scores + VALUE_SCALE * self.trust * moves[:, VALUE]
-        valued = log_softmax(choices, scores.detach().where(self._tensor(choices.is_valued), NEVER))
+        valued = log_softmax(scores.detach().where(is_valued, NEVER), positions, len(views))
         values = self.critic(seen)[:, 0].index_add(
             0, positions, valued.exp() * outlooks, alpha=OUTLOOK_SCALE
         )
-        allowed = scores.where(self._tensor(choices.is_allowed), NEVER)
-        return Judgement(log_softmax(choices, allowed), values)
-
-
-class _BagSums(torch.autograd.Function):
-    """Compiled, since torch's own embedding bags sort all their rows to go backward."""
-
-    @staticmethod
-    def forward(context: Any, table: Tensor, choices: CardChoices) -> tuple[Tensor, ...]:
-        context.choices, array = choices, table.detach().cpu().numpy()
-        return tuple(
-            torch.from_numpy(sums_of(array, choices.rows, bags)).to(table.device)
-            for bags in (choices.position_bags, choices.move_bags)
-        )
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        choices, table = context.choices, torch.zeros(MAX_ROWS, ROW_WIDTH)
-        for bags, each in zip((choices.position_bags, choices.move_bags), gradients, strict=True):
-            spread(np.ascontiguousarray(each.cpu()), choices.rows, bags, table.numpy())
-        return table.to(gradients[0].device), None
+        allowed = scores.where(is_allowed, NEVER)
+        return Judgement(log_softmax(allowed, positions, len(views)), values)

@@ -4,7 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from solitaire_gym.agents.planner.network import network_from
+from solitaire_gym.agents.planner.network import Shape
+from solitaire_gym.agents.planner.nnue import with_sums
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.search.best_first import MAX_LINE
 from solitaire_gym.agents.search.judging import CERTAIN
 from solitaire_gym.agents.search.records import NODE, PILE
@@ -23,7 +25,7 @@ _SPARE_NODES = 400
 _CHUNK = 2**14
 """Nodes between two looks at the clock, and at Ctrl-C."""
 _WORKING_BYTES, _TRAIL_BYTES = 120, 2000
-_PILE_BYTES = PILE.itemsize + 2 * ROWS_FOR_A_PILE
+_PILE_BYTES = PILE.itemsize + 2 * (ROWS_FOR_A_PILE + Shape().width)
 BYTES_FOR_A_ROOT = (
     NODES_FOR_A_ROOT * (NODE.itemsize + _WORKING_BYTES) + (WASTE + 1) * _PILE_BYTES + _TRAIL_BYTES
 )
@@ -40,7 +42,7 @@ def guided_pass(
     root: Array, network: Array, width: int, budget: Budget, taste: Taste | None = None
 ) -> list[int] | None:
     """The packed moves of a win from an array of one table, or None. Raises `OutOfBudget`."""
-    tree = _tree_for(width, NODES_FOR_A_ROOT * (1 if taste is None else 2))
+    tree = with_sums(_tree_for(width, NODES_FOR_A_ROOT * (1 if taste is None else 2)), network)
     tables, trail = root, list[tuple[Array, Array, Array]]()
     while len(tables):
         won = _search(tree, network, tables, budget)

@@ -8,8 +8,8 @@ import torch
 
 from solitaire_gym import Game, InputError, cards_by_pile, evaluate, load_agent, self_play_samples
 from solitaire_gym.agents.planner import values
-from solitaire_gym.agents.planner.network import network_from
-from solitaire_gym.agents.planner.nnue import sum_new_piles, values_of
+from solitaire_gym.agents.planner.nnue import sum_new_piles, values_of, with_sums
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.search.tree import new_tree, plant
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
@@ -30,12 +30,12 @@ def value_each(boards, table, tree, network, out):
         read_board(boards[row], table)
         plant(tree, table)
         sum_new_piles(tree, network)
-        out[row, 0], out[row, 1] = values_of(tree.context[0], tree.piles, network, tree.nodes[0])
+        out[row, 0], out[row, 1] = values_of(tree, network, tree.nodes[0])
 
 
 def shipped_as_a_function(variant):
     network = network_from(Weights.find(f"shipped:self-play-{variant}"))
-    tables, tree = blank_tables(find_variant(variant)), new_tree(1)
+    tables, tree = blank_tables(find_variant(variant)), with_sums(new_tree(1), network)
 
     def value(boards):
         out = np.empty((len(boards), 2), np.float32)

@@ -8,8 +8,15 @@ import pytest
 
 from solitaire_gym import Game
 from solitaire_gym.agents.loading import shipped_weights
-from solitaire_gym.agents.planner.network import BIAS_ROW, ROW_UNIT, SHARED, network_from
-from solitaire_gym.agents.planner.nnue import MAX_FEATURES, search, values_of, write_features
+from solitaire_gym.agents.planner.network import BIAS_ROW, ROW_UNIT
+from solitaire_gym.agents.planner.nnue import (
+    MAX_FEATURES,
+    search,
+    values_of,
+    with_sums,
+    write_features,
+)
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.planner.unseen import hide
 from solitaire_gym.agents.planner.values import write_node_board
 from solitaire_gym.agents.search.best_first import MAX_LINE, play_to
@@ -32,12 +39,12 @@ pytestmark = pytest.mark.slow
 @cache
 def network(variant):
     family = "spider4" if find_variant(variant).family == SPIDER else "maria"
-    return network_from(shipped_weights("planner", find_variant(family)))[0]
+    return network_from(shipped_weights("planner", find_variant(family)))
 
 
 def searched(variant, tables, nodes=150):
-    tree = new_tree(nodes)
-    return tree, search(tree, tables[0], network(variant), nodes)
+    tree = with_sums(new_tree(nodes), network(variant))
+    return tree, search(tree, tables[0], network(variant)[0], nodes)
 
 
 def line_to(tree, node, tables):
@@ -114,18 +121,18 @@ def test_a_parked_run_never_completes_a_suit_in_mid_move():
 
 @pytest.mark.parametrize("variant", ["spider4", "maria"])
 def test_updated_values_equal_those_of_the_features_that_learning_sees(variant):
-    net, rows = network(variant), np.zeros(MAX_FEATURES, np.uint16)
+    net, rows = network(variant)[0], np.zeros(MAX_FEATURES, np.uint16)
     for tables in list(positions(variant))[::3]:
         tree, _ = searched(variant, tables, 40)
         stage = tree.context["stage"][0]
         for node in tree.nodes[: tree.context["nodes"][0]]:
-            updated = values_of(tree.context[0], tree.piles, net, node)
+            updated = values_of(tree, net, node)
             count = write_features(tree, node, rows)
             first = np.maximum(net["rows"][[BIAS_ROW, *rows[:count]]].sum(0) * ROW_UNIT, 0)
             second = np.maximum(first @ net["hidden"] + net["hidden_bias"], 0)
             heads = net["skip"] @ first + net["output"] @ second + net["output_bias"][..., 0]
             assert count < MAX_FEATURES
-            assert updated == pytest.approx(heads[stage] + heads[SHARED], abs=1e-3)
+            assert updated == pytest.approx(heads[stage] + heads[-1], abs=1e-3)
 
 
 @pytest.mark.parametrize("variant", NAMES)
@@ -140,6 +147,6 @@ def test_a_win_in_reach_is_found(variant):
 def test_a_search_keeps_within_its_tree(variant):
     tables = tables_of(Game.from_dict(endgame(variant, 1)))
     for capacity in (1, 2, 9):
-        tree = new_tree(capacity)
-        assert search(tree, tables[0], network(variant), 1000) < capacity
+        tree = with_sums(new_tree(capacity), network(variant))
+        assert search(tree, tables[0], network(variant)[0], 1000) < capacity
         assert tree.context["nodes"][0] <= capacity

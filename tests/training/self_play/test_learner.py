@@ -3,6 +3,7 @@ import pytest
 
 from solitaire_gym import InputError
 from solitaire_gym.agents.planner.family import FEATURE_TABLES
+from solitaire_gym.agents.planner.storing import network_from
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.training.self_play.backprop import factors_of_rows
 from tests.release.stored import SECOND
@@ -40,22 +41,24 @@ def test_a_run_resumes_with_its_optimiser_and_its_count_of_games(tmp_path):
     assert len(games) > rows and games == sorted(set(games))
     [updates] = (name for name in before if name.endswith("updates"))
     assert 0 < before[updates] < after[updates]
-    assert np.corrcoef(*(each["network/rows"].ravel() for each in (before, after)))[0, 1] > 0.9
+    assert (
+        np.corrcoef(*(each["network/table/join"].ravel() for each in (before, after)))[0, 1] > 0.9
+    )
 
 
 def test_a_run_starts_from_the_shipped_network_but_not_from_one_of_another_kind(tmp_path):
     overrides = SELF_PLAY | {"start_from": "shipped:self-play-spider4", "steps": 500}
     overrides |= {"self_play.learning_rate": 1e-9, "self_play.final_learning_rate": 1e-9}
     start, end = Weights.find(overrides["start_from"]), Weights.load(train(tmp_path, overrides))
-    assert np.array_equal(start.tensors["rows"][2:12_000], end.tensors["rows"][2:12_000])
+    assert np.array_equal(*(network_from(each)["rows"][0, 2:] for each in (start, end)))
     with pytest.raises(InputError, match=r"cannot start|not fit"):
         train(tmp_path / "no", overrides | {"start_from": SECOND / "planner-spider2.safetensors"})
 
 
 @pytest.mark.parametrize("tables", FEATURE_TABLES.values())
 def test_two_rows_share_a_factor_just_where_they_share_a_coordinate(tables):
-    factors, taken = factors_of_rows(tables), set()
-    for first, *sizes in tables:
+    factors, taken = factors_of_rows(tables.values()), set()
+    for first, *sizes in tables.values():
         own = factors[first : first + np.prod(sizes)]
         assert len(np.unique(own, axis=0)) == len(own)
         numbers = set(own.ravel().tolist()) - {0}

@@ -1,0 +1,47 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from solitaire_gym import Game, InputError, load_agent
+from solitaire_gym.agents.planner.chance import Fit, fit_of
+from solitaire_gym.agents.weights import Weights
+from solitaire_gym.training.runs import loop
+from solitaire_gym.training.self_play.calibration import Outlooks, fitted
+from tests.training.helpers import SELF_PLAY, train
+
+pytestmark = pytest.mark.slow
+
+SHIPPED = Weights.find("shipped:self-play-forty-thieves")
+
+
+def made_up(truth, games):
+    random = np.random.default_rng(0)
+    log_odds, unseen = random.normal(0, 2, games), random.random(games)
+    won = random.random(games) < expit(truth.corrected(log_odds, unseen))
+    return Outlooks(log_odds, unseen, won, np.arange(games))
+
+
+def test_many_games_give_the_true_fit_and_few_stay_near_the_usual_one():
+    truth, usual = Fit(0.5, -2.0, 1.0), Fit(1.0, 0.0, 0.0)
+    assert fitted(made_up(truth, 20_000), usual) == pytest.approx(truth, abs=0.1)
+    assert fitted(made_up(truth, 2), usual) == pytest.approx(usual, abs=0.9)
+    assert fitted(made_up(truth, 0), usual) == usual
+
+
+def test_a_run_ends_with_a_fit_of_its_own_which_its_agent_uses(tmp_path, monkeypatch):
+    """An untrained network gives even odds, and loses every game."""
+    monkeypatch.setattr(loop, "_FITTING_SHARE", 1e9)
+    overrides = {"variant": "forty-thieves", "steps": 1, "validation.deals": "validation:12"}
+    weights = Weights.load(train(tmp_path, SELF_PLAY | overrides))
+    agent, board = load_agent(tmp_path, "forty-thieves"), Game.deal("forty-thieves", 0).observe()
+    assert weights.figures["chance_games"] >= 8
+    assert agent.win_chance(board) == fit_of(weights).chance(*agent.outlook(board))
+    assert agent.win_chance(board) < 0.15 < fit_of(SHIPPED).chance(*agent.outlook(board))
+
+
+def test_weights_without_a_fit_take_the_shipped_one_and_a_damaged_fit_is_refused():
+    assert fit_of(replace(SHIPPED, figures={})) == fit_of(SHIPPED) != Fit()
+    with pytest.raises(InputError, match="chance of a win"):
+        fit_of(replace(SHIPPED, figures=SHIPPED.figures | {"chance_offset": "high"}))

@@ -1,0 +1,84 @@
+"""Fitting the planner's chance of a win to what happens in its games."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_expit
+
+from solitaire_gym.agents.planner.agent import Planner, planner_agent
+from solitaire_gym.agents.planner.chance import Fit, fit_of
+from solitaire_gym.agents.search.judging import CERTAIN
+from solitaire_gym.agents.weights import Weights
+from solitaire_gym.envs.engine.table import Array
+from solitaire_gym.envs.formats.deal_sets import Deal
+from solitaire_gym.envs.game import Game, history_of
+from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
+from solitaire_gym.evaluation.jobs import PlayJob
+
+SHARE = 0.025
+"""Of a game's positions, so many are drawn."""
+_GAMES_AT_ONCE = 8
+_FEWEST_SECONDS = 10
+_DOUBT = Fit(slope=0.3, offset=1.0, unseen=1.5)
+"""How far a fit is likely to lie from the shipped one. That decides while the games are few."""
+_RESULTS_IN_A_GAME = 2
+"""The positions of a game share one result, so together they say about as much as this many."""
+
+
+class Outlooks(NamedTuple):
+    """A row for each of some positions."""
+
+    log_odds: Array
+    unseen: Array
+    won: Array
+    games: Array
+
+
+def chance_figures(weights: Weights, deals: Sequence[Deal], seconds: float) -> dict[str, float]:
+    """A fit on as many of the deals as these weights can play in about that time."""
+    if seconds < _FEWEST_SECONDS:
+        return {}
+    planner = planner_agent(weights)
+    job = PlayJob(weights.variant, "in training", planner)
+    seen = outlooks(planner, _records(job, deals, time.monotonic() + seconds))
+    return fitted(seen, fit_of(weights)).figures() | {"chance_games": len(set(seen.games))}
+
+
+def outlooks(
+    planner: Planner, records: Iterable[Mapping[str, Any]], share: float = SHARE
+) -> Outlooks:
+    """What the planner makes of some positions of these games, and how each game ended."""
+    rows, board, random = [], np.zeros(BOARD_SIZE, np.int8), np.random.default_rng(0)
+    for number, record in enumerate(records):
+        game = Game.from_dict(record)
+        for move in record["moves"]:
+            game.play(move)
+        history = history_of(game)[:-1]
+        for table in history[random.random(len(history)) < share]:
+            write_board(table, False, board)
+            rows.append((*planner.outlook(board), game.won, number))
+    return Outlooks(*np.reshape(rows, (-1, 4)).T)
+
+
+def fitted(seen: Outlooks, usual: Fit) -> Fit:
+    """The likeliest fit, given these games and the usual one."""
+    is_open = np.abs(seen.log_odds) < CERTAIN
+    log_odds, unseen, won, games = (column[is_open] for column in seen)
+    weight = min(_RESULTS_IN_A_GAME * len(set(games)) / max(len(games), 1), 1)
+
+    def loss(numbers: Array) -> float:
+        likelihood = log_expit((2 * won - 1) * Fit(*numbers).corrected(log_odds, unseen)).sum()
+        return float(np.square((numbers - usual) / _DOUBT).sum() / 2 - weight * likelihood)
+
+    best = minimize(loss, usual, bounds=[(0, None), (None, None), (None, None)])
+    return Fit(*best.x.round(3).tolist())
+
+
+def _records(job: PlayJob, deals: Sequence[Deal], deadline: float) -> Iterator[Mapping[str, Any]]:
+    for first in range(0, len(deals), _GAMES_AT_ONCE):
+        yield from job.play(deals[first : first + _GAMES_AT_ONCE])
+        if time.monotonic() > deadline:
+            return
