@@ -1,15 +1,18 @@
-"""Looking past the next hidden card: the best few leaves are tried on imagined cards.
+"""Looking past the next hidden card: the best leaves are tried on imagined cards.
 
-Every leaf meets the same samples, so their luck cancels. Leaves that fall clearly behind drop out.
+Every leaf meets the same samples, so their luck cancels. Many leaves get a quick look, which picks
+a few finalists. Those are tried again and again, until all but one have fallen clearly behind.
 """
 
 import math
 from collections.abc import Generator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from solitaire_gym.agents.planner.network import probability
+from solitaire_gym.agents.planner.rivals import find_rivals
 from solitaire_gym.agents.planner.unseen import imagine_each
 from solitaire_gym.agents.planner.values import Searches, Trees, searches
 from solitaire_gym.agents.search.best_first import MAX_LINE, MOST_NODES, play_to
@@ -18,96 +21,111 @@ from solitaire_gym.envs.engine.families import DEAL_SIZES
 from solitaire_gym.envs.engine.table import TABLE, Array
 from solitaire_gym.envs.jit.compiled import compiled
 
-_LEAVES = 6
-_LEAVES_IN_A_SITUATION = 2
-_MARGIN = 0.3
-"""A leaf whose score is this far below the best, in log-odds, is not tried."""
-_SETTLED = 3.2
-"""Beyond these log-odds, a game is so nearly won or lost that the choice hardly matters."""
-_PATIENCE = 200
-"""About that of self-play, so that the samples' values agree with the network's on average."""
+_LEAVES, _FINALISTS = 32, 4
+_QUICK, _CLOSE = 20, 150
+"""The patience of a sample's search."""
 _SAMPLES_AT_ONCE, _MAX_SAMPLES = 13, 260
-_TYPICAL_ERROR = 0.015
+_CLOSE_ROUND = _FINALISTS * _SAMPLES_AT_ONCE * _CLOSE
+_TYPICAL_ERROR = 0.01
 """Of the network's value for a leaf, when it is compared with a similar one."""
-_MOST_TRUST = 0.8
+_MOST_TRUST = 0.9
 _NEGLIGIBLE = 0.001
 _DEAD_END = 0.03
 """About what self-play gives for a lost game."""
+
+
+class _Rivals(NamedTuple):
+    """The arrays have a row for each leaf. Its value and score are probabilities here."""
+
+    tables: Array
+    values: Array
+    scores: Array
+    deals: bool
+    seed: np.uint64
 
 
 class Lookahead:
     """Chooses among the leaves of a finished search."""
 
     def __init__(self) -> None:
-        self._trees, self._line = Trees(MOST_NODES * _PATIENCE), np.zeros(MAX_LINE, np.int16)
+        self._trees = {patience: Trees(MOST_NODES * patience) for patience in (_QUICK, _CLOSE)}
+        self._leaves, self._line = np.zeros(_LEAVES, np.int32), np.zeros(MAX_LINE, np.int16)
+        self._nodes_left = 0
 
     def best_leaf(
         self, tree: Tree, best: int, budget: int, seed: np.uint64
     ) -> Generator[Searches, None, int]:
         """A thought of about `budget` nodes. It returns the leaf to play in place of `best`."""
-        leaves = _rivals(tree, best)
+        leaves = self._leaves[: find_rivals(tree, best, self._leaves)]
         if len(leaves) < 2:
             return best
         nodes, tables = tree.nodes[leaves], np.repeat(tree.context["table"], len(leaves))
-        for leaf, table in zip(leaves, tables, strict=True):
+        for leaf, table in zip(leaves.tolist(), tables, strict=True):
             play_to(tree.nodes, leaf, table, self._line)
-        expected, scores = expit(nodes["value"]), expit(nodes["score"])
-        values, live = np.zeros((len(leaves), _MAX_SAMPLES)), np.arange(len(leaves))
-        if nodes["deals"].any():  # The more cards it brings, the more samples a deal needs.
-            budget *= math.isqrt(DEAL_SIZES[tables["family"][0]])
-        for end in range(_SAMPLES_AT_ONCE, _MAX_SAMPLES + 1, _SAMPLES_AT_ONCE):
-            if len(live) < 2 or budget <= 0:
+        deals = bool(nodes["deals"][0])
+        rivals = _Rivals(tables, expit(nodes["value"]), expit(nodes["score"]), deals, seed)
+        cards = DEAL_SIZES[tables["family"][0]] if deals else 1
+        self._nodes_left = budget * math.isqrt(cards)
+        if cards > 1:  # The samples are then so noisy that their number matters most.
+            ranked = yield from self._race(rivals, np.arange(len(leaves))[:_FINALISTS], _QUICK)
+        elif budget < 2 * _CLOSE_ROUND:
+            ranked = yield from self._screen(rivals, 0)
+        else:
+            ranked = yield from self._screen(rivals, _CLOSE_ROUND)
+            ranked = yield from self._race(rivals, ranked[:_FINALISTS], _CLOSE)
+        return int(leaves[ranked[0]])
+
+    def _screen(self, rivals: _Rivals, to_spare: int) -> Generator[Searches, None, Array]:
+        """Take a quick look at as many as the nodes allow. Returns their rows, the best first."""
+        surprises = list[Array]()
+        for row in range(len(rivals.tables)):
+            if row < 2 or self._nodes_left > to_spare:
+                # Other samples than those of a race, which would share their errors.
+                surprises.append((yield from self._try(rivals, row, _MAX_SAMPLES, _QUICK)))
+        estimates = rivals.scores[: len(surprises)] + _believed(np.array(surprises)).mean(1)
+        return np.argsort(-estimates, kind="stable")
+
+    def _race(
+        self, rivals: _Rivals, live: Array, patience: int
+    ) -> Generator[Searches, None, Array]:
+        """Try these rows round by round. Returns those that are left, the best first."""
+        surprises = np.zeros((len(rivals.tables), _MAX_SAMPLES))
+        for first in range(0, _MAX_SAMPLES, _SAMPLES_AT_ONCE):
+            end = first + _SAMPLES_AT_ONCE
+            for row in live.tolist():
+                surprises[row, first:end] = yield from self._try(rivals, row, first, patience)
+            live = live[_contenders(rivals.scores[live], surprises[live, :end])]
+            if len(live) < 2 or self._nodes_left <= 0:
                 break
-            for index in live:
-                first, samples = end - _SAMPLES_AT_ONCE, np.empty(_SAMPLES_AT_ONCE, TABLE)
-                imagine_each(tables[index], nodes["deals"][index], seed, first, samples)
-                yield (tried := searches(samples, _PATIENCE, self._trees))
-                budget -= _note_values(tried.found, values[index, first:end])
-            gains = _believed(values[live, :end] - expected[live, None], nodes["deals"][live])
-            estimates = scores[live] + gains.mean(1)
-            leader = estimates.argmax()
-            doubt = (gains - gains[leader]).std(1) / np.sqrt(end)
-            may_win = estimates + doubt > estimates[leader] + _NEGLIGIBLE
-            may_win[leader] = True
-            best, live = leaves[live[leader]], live[may_win]
-        return best
+        return live
+
+    def _try(
+        self, rivals: _Rivals, row: int, first: int, patience: int
+    ) -> Generator[Searches, None, Array]:
+        """By how much each of some samples turns out better than the leaf's value."""
+        samples, values = np.empty(_SAMPLES_AT_ONCE, TABLE), np.empty(_SAMPLES_AT_ONCE)
+        imagine_each(rivals.tables[row], rivals.deals, rivals.seed, first, samples)
+        yield (tried := searches(samples, patience, self._trees[patience]))
+        self._nodes_left -= _note_values(tried.found, values)
+        surprises: Array = values - rivals.values[row]
+        return surprises
 
 
-def _rivals(tree: Tree, best: int) -> list[int]:
-    """The best few leaves that meet a hidden card, and not too many that are alike."""
-    nodes = tree.nodes[: tree.context["nodes"][0]]
-    meets_a_card, scores = nodes["deals"] | nodes["turned"], nodes["score"]
-    if not meets_a_card[best] or abs(scores[best]) > _SETTLED:
-        return []
-    near = np.flatnonzero(meets_a_card & (scores > scores[best] - _MARGIN))
-    near = near[np.argsort(-scores[near], kind="stable")]
-    chosen, situations = list[int](), list[int]()
-    for leaf, situation in zip(near.tolist(), nodes["situation"][near].tolist(), strict=True):
-        if situations.count(situation) < _LEAVES_IN_A_SITUATION:
-            chosen.append(leaf)
-            situations.append(situation)
-            if len(chosen) == _LEAVES:
-                break
-    return chosen
-
-
-def _believed(surprises: Array, deals: Array) -> Array:
-    """Shrink what the samples say of each leaf, by how noisy it is.
-
-    Leaves that deal share their luck, and so do those that turn a card. That shared part is far
-    noisier than the differences within a group, so each is shrunk by its own variance.
-    """
-    believed, samples = np.empty_like(surprises), surprises.shape[1]
-    for group in (deals, ~deals):
-        if group.any():
-            luck = surprises[group].mean(0)
-            own = surprises[group] - luck
-            believed[group] = _trust(luck.var(), samples) * luck + _trust(own.var(), samples) * own
+def _believed(surprises: Array) -> Array:
+    """What the samples say of each leaf beside the others, shrunk by how noisy they are."""
+    own = surprises - surprises.mean(0)
+    noise = own.var(1).mean() / surprises.shape[1]
+    believed: Array = own * _MOST_TRUST / (1 + noise / _TYPICAL_ERROR**2)
     return believed
 
 
-def _trust(variance: float, samples: int) -> float:
-    return _MOST_TRUST * _TYPICAL_ERROR**2 / (_TYPICAL_ERROR**2 + variance / samples)
+def _contenders(scores: Array, surprises: Array) -> Array:
+    """The places of the leaves that may be the best, the likeliest first."""
+    gains = _believed(surprises)
+    estimates = scores + gains.mean(1)
+    leader, *others = np.argsort(-estimates, kind="stable")
+    hopes = estimates + (gains - gains[leader]).std(1) / np.sqrt(gains.shape[1])
+    return np.array([leader, *(i for i in others if hopes[i] > estimates[leader] + _NEGLIGIBLE)])
 
 
 @compiled

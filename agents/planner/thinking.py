@@ -11,7 +11,7 @@ from solitaire_gym.agents.search.best_first import MOST_NODES
 from solitaire_gym.agents.search.tree import NO_NODE
 from solitaire_gym.envs.engine.hashing import fingerprint
 
-_SEARCH_ALONE, _SEARCH_SHARE = 5000, 8
+_SEARCH_ALONE, _SEARCH_SHARE = 1000, 6
 """The search gets the first nodes of a budget and one in so many after; the lookahead the rest."""
 _LAST_EFFORT, _LARGEST_TREE = 32, 250_000
 """Before it gives a game up, the planner searches this many times its patience."""

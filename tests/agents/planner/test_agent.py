@@ -13,7 +13,7 @@ from tests.helpers import NAMES, almost_won
 
 pytestmark = pytest.mark.slow
 
-WITH_LOOKAHEAD = 6000
+WITH_LOOKAHEAD = 2000
 
 
 def play(agent, variant, deal, before=lambda observation, mask: mask):

@@ -1,0 +1,73 @@
+"""The rivals of a search's best leaf, and the choice among them."""
+
+import numpy as np
+import pytest
+
+from solitaire_gym.agents.planner.lookahead import Lookahead, _contenders
+from solitaire_gym.agents.planner.rivals import find_rivals
+from solitaire_gym.agents.planner.values import NetworkValue
+from solitaire_gym.agents.search.tree import NO_NODE
+from tests.agents.planner.test_search import network, positions, searched
+
+pytestmark = pytest.mark.slow
+
+
+def rivals_of(tree, best, room=8):
+    leaves = np.zeros(room, np.int32)
+    return leaves[: find_rivals(tree, best, leaves)]
+
+
+def decisions(variant):
+    searches = (searched(variant, tables) for tables in positions(variant))
+    return ((tree, best) for tree, best in searches if best != NO_NODE)
+
+
+@pytest.mark.parametrize("variant", ["spider4", "maria"])
+def test_rivals_are_other_leaves_that_meet_a_card_as_the_best_does(variant):
+    full = 0
+    for tree, best in decisions(variant):
+        leaves = rivals_of(tree, best)
+        nodes, full = tree.nodes[leaves], full + (len(leaves) == 8)
+        assert leaves[:1].tolist() in ([], [best]) and len(set(leaves)) == len(leaves)
+        assert (nodes["deals"] == tree.nodes["deals"][best]).all()
+        assert (nodes["deals"] != nodes["turned"]).all() and np.isfinite(nodes["score"]).all()
+        assert rivals_of(tree, best, 3).tolist() == leaves[:3].tolist()
+    assert full > 3
+
+
+def test_a_leaf_in_another_situation_comes_before_a_slightly_better_twin():
+    tree, _ = next(each for each in decisions("spider4") if each[0].context["nodes"][0] > 4)
+    tree.context["nodes"], nodes = 4, tree.nodes[:4]
+    nodes["turned"], nodes["deals"] = True, False
+    nodes["score"], nodes["situation"] = [1, 0.99, 0.98, 0], [7, 7, 8, 9]
+    assert rivals_of(tree, 0).tolist() == [0, 2, 1]
+
+
+def test_shared_luck_counts_for_nothing_and_noise_for_little():
+    random, scores = np.random.default_rng(0), np.array([0.5, 0.49, 0.45])
+    luck, steady = random.normal(0, 0.2, 13), np.array([[0], [0.02], [0]])
+    assert _contenders(scores, luck + 0 * steady).tolist() == [0]
+    assert _contenders(scores, luck + steady).tolist() == [1]
+    noise = random.normal(0, 0.2, (3, 13))
+    assert _contenders(scores, luck + steady + noise - noise.mean(1, keepdims=True))[0] == 0
+
+
+def test_a_larger_budget_tries_more_leaves_and_then_looks_closer():
+    def patiences(budget):
+        def thought():
+            for searches in Lookahead().best_leaf(tree, best, budget, np.uint64(0)):
+                asked.append(searches.patience)
+                yield searches
+
+        asked = []
+        NetworkValue(network("spider4")).think([thought()])
+        return asked
+
+    tree, best = next(
+        (tree, best)
+        for tree, best in decisions("spider4")
+        if tree.nodes["turned"][best] and len(rivals_of(tree, best)) == 8
+    )
+    count, least, most = len(rivals_of(tree, best, 32)), patiences(1), patiences(10**5)
+    assert least == most[:2] and set(most[:count]) == {least[0]}
+    assert len(most) >= count + 4 and min(most[count:]) > least[0]
