@@ -1,4 +1,4 @@
-"""The leaves of a search that come close to its best. The lookahead and self-play compare them."""
+"""The leaves of a search that come close to its best."""
 
 import numpy as np
 

@@ -168,9 +168,6 @@ class SelfPlayConfig(Section):
     win_weight: Fraction = 0.7
     final_win_weight: Fraction = 0.95
     sampled_deals: Annotated[Whole, Field(ge=0, le=100)] = 0
-    rivals: Annotated[Whole, Field(ge=0, le=32)] = 0
-    rival_nodes: Annotated[Count, Field(le=10_000)] = 25
-    rival_weight: Annotated[float, Field(gt=0, le=1000)] = 5.0
     myopic_games: Annotated[Whole, Field(ge=0, le=10**15)] = 0
 
     @property

@@ -26,10 +26,15 @@ from solitaire_gym.envs.engine.table import Array, Record
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import row_size, scratch
 from solitaire_gym.envs.jit.vectors import load, store, total, where_positive
-from solitaire_gym.training.self_play.targets import LESSON
 
 FEATURES = np.dtype(
-    [("rows", np.uint16, MAX_FEATURES), ("count", np.int16), ("stage", np.int8), *LESSON],
+    [
+        ("rows", np.uint16, MAX_FEATURES),
+        ("count", np.int16),
+        ("stage", np.int8),
+        ("output", np.int8),
+        ("target", np.float32),
+    ],
     align=True,
 )
 """A sample, with the rows of its position's features."""
@@ -60,12 +65,6 @@ def optimizer_record(shape: Shape) -> np.dtype[np.void]:
             ("updates", np.int64),
         ]
     )
-
-
-def units_record(shape: Shape) -> np.dtype[np.void]:
-    """What the network makes of a sample."""
-    layers = [("first", np.float32, shape.width), ("second", np.float32, shape.hidden)]
-    return np.dtype([*layers, ("error", np.float32)])
 
 
 def factors_of_rows(tables: Iterable[FeatureTable]) -> Array:
@@ -111,13 +110,12 @@ def learn(
     factors: Array,
     samples: Array,
     batches: Array,
-    units: Array,
     rate: float,
 ) -> float:
     """Update once for each row of `batches`, which indexes `samples`. Returns the squared error.
 
     `networks` holds the network and then its gradient, all zero. `numbers` is the same memory, as
-    two rows of floats. `units` has a `units_record` for each sample of a batch.
+    two rows of floats.
     """
     network, gradient, error = networks[0], networks[1], 0.0
     width = row_size(network.rows)
@@ -131,12 +129,8 @@ def learn(
                 uses[row] += 1
         for row in touched[:count]:
             _sum_parts(network, optimizer, factors, row)
-        for place, index in enumerate(batch):
-            _predict(network, samples[index], units[place], sums)
-        _keep_differences(samples, batch, units)
-        for place, index in enumerate(batch):
-            _add_gradient(network, samples[index], units[place], gradient)
-            error += units[place].error ** 2
+        for index in batch:
+            error += _add_gradient(network, samples[index], gradient, sums) ** 2
         count = _pass_to_factors(gradient.rows, factors, touched, count, uses)
         _update_parts(networks, optimizer, touched[:count], uses, sums, len(batch), rate)
         _update_dense(numbers[0, _PARTS * width :], numbers[1, _PARTS * width :], optimizer, rate)
@@ -174,37 +168,19 @@ def _pass_to_factors(
 
 
 @compiled
-def _predict(network: Record, sample: Record, units: Record, sums: Array) -> None:
-    width = row_size(network.rows)
+def _add_gradient(network: Record, sample: Record, gradient: Record, sums: Array) -> float:
+    """Add the gradient of a sample's cross-entropy, and return the error of its prediction."""
+    width, hidden = row_size(network.rows), row_size(network.hidden)
+    first, second = scratch(width, np.float32), scratch(hidden, np.float32)
     summed = load(network.rows, BIAS_ROW, width)
     for index in range(sample.count):
         summed += load(network.rows, sample.rows[index], width)
-    store(units.first, 0, summed)
+    store(first, 0, summed)
     store(sums, 0, load(sums, 0, width) + summed)
-    activate(network, units.first, units.second)
-    log_odds = output(network, units.first, units.second, sample.stage, sample.output)
-    units.error = probability(log_odds) - sample.target
-
-
-@inlined
-def _keep_differences(samples: Array, batch: Array, units: Array) -> None:
-    """Take their mean out of the errors of each group of rivals. A batch's end may cut a group."""
-    first, summed = 0, 0.0
-    for last in range(len(batch)):
-        summed += units[last].error
-        if last + 1 == len(batch) or samples[batch[last + 1]].group:
-            if samples[batch[first]].group != 1:
-                for place in range(first, last + 1):
-                    units[place].error -= summed / (last + 1 - first)
-            first, summed = last + 1, 0.0
-
-
-@compiled
-def _add_gradient(network: Record, sample: Record, units: Record, gradient: Record) -> None:
-    """That of a sample's cross-entropy."""
-    width, hidden = row_size(network.rows), row_size(network.hidden)
-    first, second, error = units.first, units.second, units.error * sample.weight
+    activate(network, first, second)
     stage, which = sample.stage, sample.output
+    error = probability(output(network, first, second, stage, which)) - sample.target
+
     own, shared = heads_of(network, stage, which)
     firsts, seconds = load(first, 0, width), load(second, 0, hidden)
     for head in (own, shared):
@@ -224,6 +200,7 @@ def _add_gradient(network: Record, sample: Record, units: Record, gradient: Reco
         row = sample.rows[index]
         store(gradient.rows, row, load(gradient.rows, row, width) + change)
     store(gradient.rows, BIAS_ROW, load(gradient.rows, BIAS_ROW, width) + change)
+    return float(error)
 
 
 @inlined

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_gym.agents.planner.network import probability
+from solitaire_gym.agents.planner import family
+from solitaire_gym.agents.planner.network import DEALING, PLAYING_ON, probability
 from solitaire_gym.agents.planner.nnue import FOUND, search, search_each
 from solitaire_gym.agents.planner.unseen import hide, imagine_each
 from solitaire_gym.agents.planner.values import (
     NetworkValue,
-    Searches,
     Thought,
     Trees,
     Value,
     searches,
+    write_node_board,
 )
 from solitaire_gym.agents.search.best_first import MAX_LINE, MOST_NODES, play_to
 from solitaire_gym.agents.search.tree import NO_NODE, Tree
@@ -22,16 +23,13 @@ from solitaire_gym.envs.engine import rules
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
 from solitaire_gym.envs.engine.moves import DEAL
-from solitaire_gym.envs.engine.table import TABLE, Array, Record
+from solitaire_gym.envs.engine.table import TABLE, Array, Record, Table
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import scratch
-from solitaire_gym.training.self_play.comparisons import (
-    Comparisons,
-    imagine_rivals,
-    new_comparisons,
-    note_rivals,
-)
-from solitaire_gym.training.self_play.targets import SAMPLE, result_of, worth_of, write_sample
+from solitaire_gym.envs.observations.board import BOARD_SIZE
+
+SAMPLE = np.dtype([("board", np.int8, BOARD_SIZE), ("output", np.int32), ("target", np.float32)])
+"""What one of a position's two values should be, as a probability."""
 
 _MAX_SEARCHES = 3 * DECK_SIZE
 """Each leaf turns or deals a card, takes one from the waste, or sends one home."""
@@ -56,10 +54,6 @@ class Settings(NamedTuple):
     """The target for a deal is averaged over the real one and this many imagined ones."""
     myopia: float = 0.0
     """The share of each target that is the progress so far. It gets an untrained network going."""
-    rivals: int = 0
-    """The most leaves that are compared at a decision."""
-    rival_patience: int = 1
-    rival_weight: float = 1.0
 
 
 class Start(NamedTuple):
@@ -72,7 +66,7 @@ class Start(NamedTuple):
 
 class Played(NamedTuple):
     samples: Array
-    """Two for each search: a position on the way to its leaf, and that leaf. Then the rivals."""
+    """Two for each search: a position on the way to the chosen leaf, and that leaf."""
     steps: int
     won: bool
 
@@ -82,7 +76,7 @@ class SelfPlayer:
 
     def __init__(self, value: Value, patience: int) -> None:
         self._value, self._capacity = value, MOST_NODES * patience
-        self._free_trees: list[tuple[Trees, Trees]] = []
+        self._free_trees: list[Trees] = []
 
     def play(self, starts: Sequence[Start], settings: Settings) -> list[Played]:
         games = [_new_game(start, settings) for start in starts]
@@ -93,12 +87,11 @@ class SelfPlayer:
         try:
             trees = self._free_trees.pop()
         except IndexError:
-            trees = Trees(self._capacity), Trees(MOST_NODES * game.settings.rival_patience)
+            trees = Trees(self._capacity)
         if isinstance(self._value, NetworkValue):
-            own, small = (each.first_for(self._value.network) for each in trees)
-            _play_alone(game, own, small, self._value.network[0])
+            _play_alone(game, trees.first_for(self._value.network), self._value.network[0])
         else:
-            yield from _play_in_turns(game, *trees)
+            yield from _play_in_turns(game, trees)
         self._free_trees.append(trees)
 
 
@@ -113,7 +106,6 @@ class _Game(NamedTuple):
     trials: Array
     """Room for the imagined tables of one decision."""
     found: Array
-    comparisons: Comparisons
 
 
 def _new_game(start: Start, settings: Settings) -> _Game:
@@ -124,76 +116,64 @@ def _new_game(start: Start, settings: Settings) -> _Game:
         np.zeros(_MAX_SEARCHES, _DECISION),
         np.empty(2 * _MAX_SEARCHES, SAMPLE),
     )
-    trials = np.empty(most, TABLE), np.empty(most, FOUND)
-    comparisons = new_comparisons(_MAX_SEARCHES, settings.rivals)
-    return _Game(tables, start.seed, settings, *notes, *trials, comparisons)
+    return _Game(tables, start.seed, settings, *notes, np.empty(most, TABLE), np.empty(most, FOUND))
 
 
-def _play_in_turns(game: _Game, trees: Trees, small_trees: Trees) -> Thought:
-    settings, rivals = game.settings, game.comparisons
+def _play_in_turns(game: _Game, trees: Trees) -> Thought:
     while not rules.is_won(game.tables[0]):
-        yield (own := searches(game.tables, settings.patience, trees))
+        yield (own := searches(game.tables, game.settings.patience, trees))
         if (leaf := int(own.found["leaf"][0])) == NO_NODE:
             return
-        trials, compared = _take_leaf(game, trees[0], leaf)
-        if trials:
+        if trials := _take_leaf(game, trees[0], leaf):
             yield own._replace(tables=game.trials[:trials], found=game.found)
-        if compared:
-            tables = rivals.tables[:compared]
-            yield Searches(tables, settings.rival_patience, small_trees, rivals.found)
-        _note_searches(game, trials, compared)
+            _note_trials(game, trials)
 
 
 @compiled
-def _play_alone(game: _Game, tree: Tree, small: Tree, network: Record) -> None:
+def _play_alone(game: _Game, tree: Tree, network: Record) -> None:
     """`_play_in_turns` with no return to Python, so that threads need not wait for each other."""
-    settings, rivals = game.settings, game.comparisons
     while not rules.is_won(game.tables[0]):
-        leaf = search(tree, game.tables[0], network, settings.patience)
+        leaf = search(tree, game.tables[0], network, game.settings.patience)
         if leaf == NO_NODE:
             return
-        trials, compared = _take_leaf(game, tree, leaf)
-        search_each(tree, game.trials[:trials], network, settings.patience, game.found)
-        search_each(small, rivals.tables[:compared], network, settings.rival_patience, rivals.found)
-        _note_searches(game, trials, compared)
+        trials = _take_leaf(game, tree, leaf)
+        search_each(tree, game.trials[:trials], network, game.settings.patience, game.found)
+        _note_trials(game, trials)
 
 
 @compiled
-def _take_leaf(game: _Game, tree: Tree, leaf: int) -> tuple[int, int]:
-    """Note a decision and play it. Returns how many trials, and rivals, are to be searched."""
+def _take_leaf(game: _Game, tree: Tree, leaf: int) -> int:
+    """Note a decision and play it. Returns the number of imagined tables to search."""
     count, table, deals = game.made[0], game.tables[0], tree.nodes[leaf].deals
     decision, draw = game.decisions[count], mix(game.seed + np.uint64(count + 1) * GOLDEN)
     game.made[0] += 1
-    write_sample(tree, _on_the_way(tree, leaf, draw), False, game.samples[2 * count])
-    write_sample(tree, leaf, deals, game.samples[2 * count + 1])
-    compared = imagine_rivals(game.comparisons, tree, leaf, mix(~draw), game.settings.rival_weight)
+    _sample(tree, _on_the_way(tree, leaf, draw), PLAYING_ON, game.samples[2 * count])
+    _sample(tree, leaf, DEALING if deals else PLAYING_ON, game.samples[2 * count + 1])
     play_to(tree.nodes, leaf, table, scratch(MAX_LINE, np.int16))
     decision.value = probability(tree.nodes[leaf].value)
-    decision.so_far = result_of(table, game.settings.win_weight)
+    decision.so_far = _result(table, game.settings.win_weight)
     if not deals:
-        return 0, compared
+        return 0
     seen = scratch(1, TABLE)
     seen[0] = table
     hide(seen[0])
     imagine_each(seen[0], True, mix(draw), 0, game.trials)
     rules.play(table, DEAL)
-    return len(game.trials), compared
+    return len(game.trials)
 
 
 @compiled
-def _note_searches(game: _Game, trials: int, compared: int) -> None:
-    decision, win_weight = game.decisions[game.made[0] - 1], game.settings.win_weight
+def _note_trials(game: _Game, trials: int) -> None:
+    decision = game.decisions[game.made[0] - 1]
     for index in range(trials):
-        decision.imagined += worth_of(game.found[index], game.trials[index], win_weight)
+        found, ended = game.found[index], _result(game.trials[index], game.settings.win_weight)
+        decision.imagined += ended if found.leaf == NO_NODE else probability(found.value)
     decision.trials = trials
-    note_rivals(game.comparisons, compared, win_weight)
 
 
 def _played(game: _Game) -> Played:
     _write_targets(game)
-    rivals, table = game.comparisons, game.tables[0]
-    parts = game.samples[: 2 * game.made[0]], rivals.samples[: rivals.made[0]]
-    samples = np.concatenate(parts, dtype=SAMPLE)
+    samples, table = game.samples[: 2 * game.made[0]].copy(), game.tables[0]
     return Played(samples, max(int(table["moves"]), 1), rules.is_won(table))
 
 
@@ -201,7 +181,7 @@ def _played(game: _Game) -> Played:
 def _write_targets(game: _Game) -> None:
     """By TD(lambda), from the end of the game back."""
     settings, samples = game.settings, game.samples
-    target = result_of(game.tables[0], settings.win_weight)
+    target = _result(game.tables[0], settings.win_weight)
     for index in range(game.made[0] - 1, -1, -1):
         decision = game.decisions[index]
         target = (target + decision.imagined) / (1 + decision.trials)
@@ -221,3 +201,14 @@ def _on_the_way(tree: Tree, leaf: int, draw: np.uint64) -> int:
     for _ in range(first + np.int64(draw % np.uint64(depth + 1 - first))):
         leaf = tree.nodes[leaf].parent
     return leaf
+
+
+@inlined
+def _sample(tree: Tree, node: int, output: int, sample: Record) -> None:
+    write_node_board(tree, node, sample.board)
+    sample.output = output
+
+
+@inlined
+def _result(table: Table, win_weight: float) -> float:
+    return 1.0 if rules.is_won(table) else (1 - win_weight) * family.progress(table)

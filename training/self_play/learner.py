@@ -74,9 +74,6 @@ class SelfPlayLearner:
             between(config.win_weight, config.final_win_weight, progress),
             config.sampled_deals,
             _FIRST_MYOPIA * myopic,
-            config.rivals,
-            config.rival_nodes,
-            config.rival_weight,
         )
 
 

@@ -18,13 +18,6 @@ class ReplayMemory:
         self.samples[(self.added + np.arange(len(samples))) % len(self.samples)] = samples
         self.added += len(samples)
 
-    def draw(self, shape: tuple[int, int], random: np.random.Generator) -> Array:
-        """Random indexes into `samples`. Those of a group follow each other."""
-        count, sizes = shape[0] * shape[1], self.samples["group"]
-        if not count:
-            return np.zeros(shape, np.int64)
-        firsts = random.choice(np.flatnonzero(sizes), count)
-        sizes = sizes[firsts]
-        places = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
-        indexes: Array = (np.repeat(firsts, sizes) + places)[:count] % len(self.samples)
-        return indexes.reshape(shape)
+    def draw(self, shape: int | tuple[int, ...], random: np.random.Generator) -> Array:
+        """Random indexes into `samples`."""
+        return random.integers(min(max(self.added, 1), len(self.samples)), size=shape)

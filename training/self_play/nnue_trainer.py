@@ -46,7 +46,6 @@ class NnueTrainer(Trainer):
         self._playing = aligned_zeros(1, self._shape.record())
         self._numbers = self._exact.view(np.float32).reshape(3, -1)
         self._player = SelfPlayer(NetworkValue(self._playing), config.self_play.most_nodes)
-        self._units = np.zeros(config.self_play.batch_size, backprop.units_record(self._shape))
         self._last_games: list[Played] = []
         backprop.start_at_random(self._exact[:1], self._optimizer, self._random)
         self._play_latest()
@@ -106,7 +105,7 @@ class NnueTrainer(Trainer):
 
     def _update(self, batches: Array, rate: float) -> float:
         state = self._exact, self._numbers, self._optimizer[0], self._factors
-        return backprop.learn(*state, self._memory.samples, batches, self._units, rate)
+        return backprop.learn(*state, self._memory.samples, batches, rate)
 
     def _state(self) -> Tensors:
         """Views of all that resuming needs."""
@@ -128,8 +127,7 @@ def _describe(
             features.rows[features.count] = row
             features.count += is_learned[row]
         features.stage, features.output = tree.context[0].stage, sample.output
-        features.target, features.weight = sample.target, sample.weight
-        features.group = sample.group
+        features.target = sample.target
 
 
 def _copy_into(views: Tensors, tensors: Tensors) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from solitaire_gym.agents.planner.torch_value import (
     TorchValue,
@@ -20,8 +21,7 @@ from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.game import Game
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.self_play.games import Played, SelfPlayer, Settings, Start
-from solitaire_gym.training.self_play.targets import SAMPLE
+from solitaire_gym.training.self_play.games import SAMPLE, Played, SelfPlayer, Settings, Start
 from solitaire_gym.training.self_play.trainer import Trainer
 from solitaire_gym.training.torch_support import TorchContext, load_moments, moments_of
 
@@ -89,23 +89,14 @@ class TorchTrainer(Trainer):
         error = torch.zeros((), device=self._device)
         with self._torch():
             for batch in map(self._memory.samples.take, batches):
-                outputs, targets, weights, groups = (
+                outputs, targets = (
                     torch.from_numpy(batch[name].copy()).to(self._device)
-                    for name in ("output", "target", "weight", "group")
+                    for name in ("output", "target")
                 )
                 both = log_odds(self._latest, on_device(batch["board"], self._device))
                 values = both.gather(1, outputs.long()[:, None])[:, 0]
-                errors = _differences(values.detach().sigmoid() - targets, groups)
                 self._optimizer.zero_grad()
-                (values * errors * weights).mean().backward()  # The gradient of cross-entropy.
+                binary_cross_entropy_with_logits(values, targets).backward()
                 self._optimizer.step()
-                error += errors.square().mean()
+                error += (values.detach().sigmoid() - targets).square().mean()
         return error.item() / max(len(batches), 1)
-
-
-def _differences(errors: torch.Tensor, groups: torch.Tensor) -> torch.Tensor:
-    """The errors, with their mean taken out of those of each group of rivals."""
-    numbers = (groups > 0).cumsum(0)
-    means = errors.new_zeros(len(errors) + 1)
-    means = means.scatter_reduce(0, numbers, errors, "mean", include_self=False)
-    return errors - means[numbers] * (groups != 1)
