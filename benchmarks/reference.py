@@ -17,7 +17,7 @@ from solitaire_gym.evaluation.reports.files import markdown_table
 from solitaire_gym.evaluation.reports.words import percent
 
 NAMES = [variant.name for variant in VARIANTS]
-MORE_DEALS = {("ppo", name): 10_000 for name in NAMES} | {
+MORE_DEALS = {(agent, name): 10_000 for agent in ("ppo", "ppo-plain") for name in NAMES} | {
     ("planner", name): 2_000 for name in ("spider1", "spider2", "spider4", "maria")
 }
 SOLVER_NODES = 1_000_000
