@@ -25,8 +25,15 @@ from solitaire_gym.envs.jit.vectors import as_floats, differences, load, store
 
 MAX_FEATURES = 640
 """Above the number of features of any position in a game that began with a deal."""
-FOUND = np.dtype([("leaf", np.int32), ("value", np.float32), ("nodes", np.int32)])
-"""What a search found: its best leaf or NO_NODE, that leaf's value or NO_SCORE, and its size."""
+FOUND = np.dtype(
+    [
+        ("leaf", np.int32),  # The best, or NO_NODE.
+        ("value", np.float32),  # That leaf's, or NO_SCORE.
+        ("nodes", np.int32),
+        ("at_sight", np.float32),  # The root's own value, which needs no search.
+    ]
+)
+"""What a search found."""
 _ZEROS = np.zeros(max(WIDTHS), np.int16)
 _LAST = 0
 """No pile has this number. Its sum is that of the rows in the context's `last_slots`."""
@@ -60,6 +67,7 @@ def report(tree: Tree, found: Record) -> None:
     """Fill in a FOUND, after a search."""
     found.leaf, found.nodes = best_leaf(tree), tree.context[0].nodes
     found.value = NO_SCORE if found.leaf == NO_NODE else tree.nodes[found.leaf].value
+    found.at_sight = tree.nodes[0].playing_on
 
 
 @inlined

@@ -36,6 +36,8 @@ _OVERTIME = 8
 """A search that keeps making headway may take this many times its patience."""
 MOST_NODES = _OVERTIME * family.MOST_EFFORT
 """A tree needs room for this many times the patience."""
+_LEAST_PATIENCE = 500
+"""However good its best leaf is."""
 MAX_LINE = 8192
 """Above the number of the engine's moves in a line."""
 _FEWEST_LINKS = -DECK_SIZE - 1
@@ -51,9 +53,8 @@ def begin(tree: Tree, table: Table, patience: int, batch: int) -> None:
     plant(tree, table)
     keep_if_new(tree)
     steer(context, family.guidance(context))
-    context.patience = context.deadline = patience * family.effort(
-        context, tree.piles, tree.nodes[0]
-    )
+    context.patience = patience * family.effort(context, tree.piles, tree.nodes[0])
+    context.wait = context.deadline = context.patience
     context.limit, context.batch = min(_OVERTIME * context.patience, len(tree.nodes)), batch
     context.judged = context.opened = context.best = 0
     context.most_links = _FEWEST_LINKS
@@ -98,9 +99,11 @@ def judge_new_nodes(tree: Tree) -> None:
         if number >= context.opened and can_go_on(node):
             push(tree, promise, number)
         if node.score > nodes[context.best].score:
-            context.best, context.deadline = number, number + context.patience
+            still = int(context.patience * np.exp(min(context.content - node.score, 0)))
+            context.wait = max(still, min(context.patience, _LEAST_PATIENCE))
+            context.best, context.deadline = number, number + context.wait
         if node.links > context.most_links and not node.turned:
-            context.most_links, context.deadline = node.links, number + context.patience
+            context.most_links, context.deadline = node.links, number + context.wait
     context.judged = context.opened = context.nodes
 
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from solitaire_gym.agents.planner import family
-from solitaire_gym.agents.search.tree import SITUATIONS, Tree
+from solitaire_gym.agents.search.compound import parts_of
+from solitaire_gym.agents.search.tree import NO_NODE, SITUATIONS, Tree
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.hashing import mix
-from solitaire_gym.envs.engine.table import WASTE, Record
+from solitaire_gym.envs.engine.table import HOME, WASTE, Array, Record
 from solitaire_gym.envs.jit.compiled import inlined
 
 MAX_DEPTH = 255
@@ -14,9 +15,8 @@ NO_SCORE = -np.inf
 CERTAIN = 30.0
 """The log-odds of a game that is won."""
 
-# What puts a node further back on the frontier, beside the family's guidance.
-_DEPTH_COST = 0.005
-_GAP_COST = 2.0  # For each empty pile that bars a deal, once the time is up and no leaf is found.
+_GAP_COST = 2.0
+"""For each empty pile that bars a deal, once the time is up and no leaf is found."""
 _LOGS = np.log(np.arange(1, 4097))
 
 
@@ -44,14 +44,40 @@ def judge(tree: Tree, node: Record) -> float:
     if context.stock and not gaps and node.dealing - cost > node.score:
         node.value, node.score, node.deals = node.dealing, node.dealing - cost, True
 
-    crowd = min(tree.crowds[node.situation], len(_LOGS) - 1)
-    tree.crowds[node.situation] += 1
     promise = node.playing_on + context.link_bonus * node.links
     promise += context.home_bonus * node.home - context.empty_cost * empty
-    promise -= _DEPTH_COST * node.steps + context.crowd_cost * _LOGS[crowd]
+    promise -= context.waste_cost * tree.piles[node.piles[WASTE]].height
+    promise -= context.step_cost * node.steps + _sameness(tree, node, empty)
     if context.is_overdue and gaps:
         promise += _GAP_COST * (WASTE - gaps)
     return float(promise)
+
+
+@inlined
+def _sameness(tree: Tree, node: Record, empty: int) -> float:
+    """Count a node among its likes, in three ways, and return the cost of those before it."""
+    context, knots = tree.context[0], np.uint64(empty << 8 | node.home)
+    for index in range(WASTE + 1):
+        knots += tree.piles[node.piles[index]].knots
+    slot = np.int64(mix(knots) >> np.uint64(1)) & len(tree.knots) - 1
+    cost = context.crowd_cost * _count(tree.crowds, node.situation)
+    cost += context.knot_cost * _count(tree.knots, slot)
+    if node.parent != NO_NODE:
+        source, target, _, _ = parts_of(node.move)
+        giver = tree.piles[node.piles[source]]
+        taker = tree.piles[node.piles[source if target == HOME else target]]
+        cost += context.habit_cost * _LOGS[min(giver.made, taker.made, len(_LOGS) - 1)]
+        giver.made += 1
+        taker.made += 1
+    return float(cost)
+
+
+@inlined
+def _count(counts: Array, slot: int) -> float:
+    """Add one to a count, and return its log."""
+    before = counts[slot]
+    counts[slot] = min(before + 1, len(_LOGS) - 1)
+    return float(_LOGS[before])
 
 
 @inlined

@@ -10,6 +10,7 @@ import numpy as np
 
 from solitaire_gym.agents.planner.network import CACHE_LINE
 from solitaire_gym.agents.search.guidance import Guidance
+from solitaire_gym.envs.engine.hashing import mix
 from solitaire_gym.envs.engine.table import TABLE, WASTE, Record
 from solitaire_gym.envs.jit.compiled import inlined
 
@@ -37,6 +38,8 @@ PILE = _whole_cache_lines(
         ("cards", np.int8, PILE_ROOM),
         ("key", np.uint64),
         ("fingerprint", np.uint64),
+        ("knots", np.uint64),  # The sum of a `knot` for each card on one that it does not fit.
+        ("made", np.int32),  # By how many moves of the search.
         ("first_row", np.int32),  # Where the features that need no other pile lie in `rows`.
         ("end_row", np.int32),
         # Bit sets of cards.
@@ -112,6 +115,7 @@ CONTEXT = _whole_cache_lines(
         ("best", np.int64),
         ("most_links", np.int64),
         ("patience", np.int64),
+        ("wait", np.int64),  # The patience, or less if the search is content.
         ("deadline", np.int64),  # The node at which the patience runs out.
         ("limit", np.int64),
         ("batch", np.int64),
@@ -125,6 +129,12 @@ CONTEXT = _whole_cache_lines(
     ]
 )
 """What holds all through one search, and how far it has come."""
+
+
+@inlined
+def knot(card: int, beneath: int) -> np.uint64:
+    """No move ties a knot, so positions with the same ones have made the same real progress."""
+    return mix(np.uint64(card << 8 | beneath))
 
 
 @inlined

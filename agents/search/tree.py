@@ -51,6 +51,8 @@ class Tree(NamedTuple):
     frontier: Array
     crowds: Array
     """How many nodes are in each situation."""
+    knots: Array
+    """How many nodes have each set of knots, by its hash."""
     moves: Array
     rows: Array
     """The features of all the piles."""
@@ -74,6 +76,7 @@ def new_tree(capacity: int, move_cost: float = 0.002, piles: int | None = None) 
         new_seen_set(capacity),
         np.zeros(capacity, np.int64),
         np.zeros(SITUATIONS, np.int32),
+        np.zeros(1 << capacity.bit_length(), np.int16),
         np.zeros(MAX_CHILDREN, np.int64),
         np.zeros(ROWS_FOR_A_PILE * piles, np.uint16),
     )
@@ -89,6 +92,8 @@ def plant(tree: Tree, table: Table) -> None:
         tree.seen[slot] = 0
     for slot in range(len(tree.crowds)):
         tree.crowds[slot] = 0
+    for slot in range(len(tree.knots)):
+        tree.knots[slot] = 0
     context.table = table
     hide(context.table)
     _begin_context(context)
@@ -242,7 +247,7 @@ def _add_pile(tree: Tree, key: np.uint64, slot: int) -> int:
     pile.accepts = pile.needs_places = pile.visible = pile.in_reach = pile.linked = 0
     pile.run_heads = pile.run_tails = pile.units = pile.placeless = pile.top_class = 0
     pile.in_two = pile.in_three = pile.hidden = pile.sequences = pile.runs = pile.links = 0
-    pile.first_row = context.rows
+    pile.first_row, pile.knots, pile.made = context.rows, 0, 0
     context.rows += family.describe_pile(context, pile, tree.rows[context.rows :])
     pile.end_row = context.rows
     return int(number)

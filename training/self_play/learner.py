@@ -73,6 +73,7 @@ class SelfPlayLearner:
             config.td_lambda,
             between(config.win_weight, config.final_win_weight, progress),
             config.sampled_deals,
+            config.luck_samples,
             _FIRST_MYOPIA * myopic,
         )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from solitaire_gym.agents.planner.network import STAGES, Tables
 from solitaire_gym.agents.planner.places import gather_places, place
-from solitaire_gym.agents.search.records import CARDS, EMPTY, PLACE_BYTES, RANKS, RUNNERS_UP
+from solitaire_gym.agents.search.records import CARDS, EMPTY, PLACE_BYTES, RANKS, RUNNERS_UP, knot
 from solitaire_gym.envs.engine.cards import DECK_SIZE, KING, rank_of, suit_of
 from solitaire_gym.envs.engine.table import HOME, STOCK, WASTE, Array, Record, Table, height
 from solitaire_gym.envs.games.maria.rules import build_class, fits_on, wanted_at_home
@@ -109,6 +109,8 @@ def describe_pile(context: Record, pile: Record, rows: Array) -> int:
         rows[found + 1] = row_of(CARD_COVERS, (rank - 1, lowest - 1, seat == 1))
         found += 2
         blockers += lowest < rank
+        if seat > 1:
+            pile.knots += knot(card, cards[index - 1])
         beneath, lowest = beneath | 1 << card, min(lowest, rank)
 
     sequences, covered, follows = 0, True, 0
@@ -163,7 +165,7 @@ def _describe_waste(context: Record, pile: Record, rows: Array) -> int:
     if pile.height:
         pile.units = pile.unit_ends[0] = 1
         pile.unit_wants[0] = build_class(context.table, cards[pile.height - 1]) + 1
-    pile.links = -pile.height
+    pile.links, pile.knots = -pile.height, pile.fingerprint
     rows[found] = row_of(WASTE_SIZE, ((pile.height + 1) // 2, (context.stock + 3) // 4))
     return found + 1
 

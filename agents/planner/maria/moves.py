@@ -13,7 +13,17 @@ from solitaire_gym.envs.games.maria.rules import wanted_at_home
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import scratch
 
-_GUIDANCE = Guidance(link_bonus=0.5, home_bonus=0.5, empty_cost=0.2, crowd_cost=0.8, deal_cost=0.0)
+_GUIDANCE = Guidance(
+    link_bonus=0.0,
+    home_bonus=0.65,
+    empty_cost=0.3,
+    waste_cost=0.3,
+    step_cost=0.045,
+    crowd_cost=0.3,
+    knot_cost=0.28,
+    habit_cost=0.22,
+    deal_cost=0.0,
+)
 
 
 @inlined

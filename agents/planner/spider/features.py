@@ -8,7 +8,15 @@ import numpy as np
 
 from solitaire_gym.agents.planner.network import Tables
 from solitaire_gym.agents.planner.places import gather_places, place
-from solitaire_gym.agents.search.records import BLANK, CARDS, EMPTY, PLACE_BYTES, RANKS, RUNNERS_UP
+from solitaire_gym.agents.search.records import (
+    BLANK,
+    CARDS,
+    EMPTY,
+    PLACE_BYTES,
+    RANKS,
+    RUNNERS_UP,
+    knot,
+)
 from solitaire_gym.envs.engine.cards import EVERY_SUIT, FACE_DOWN, KING, rank_of
 from solitaire_gym.envs.engine.table import HOME, Array, Record, Table, height
 from solitaire_gym.envs.games.spider.rules import COLUMNS, FULL_RUN
@@ -111,6 +119,8 @@ def describe_pile(context: Record, pile: Record, rows: Array) -> int:
         runs, runs_in_sequence, run_end = runs + 1, runs_in_sequence + 1, index
         if seated:
             continue
+        if index:
+            pile.knots += knot(card, cards[index - 1])
         length = sequence_end - index
         tail, parents = head - length + 1, context.unseen_ranks[head + 1]
         rows[found] = row_of(SEQUENCE_HEAD, (head - 1, runs_in_sequence - 1, sequences))

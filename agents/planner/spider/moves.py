@@ -13,7 +13,17 @@ from solitaire_gym.envs.games.spider.rules import COLUMNS, FULL_RUN
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import count_bits, lowest_bit, scratch
 
-_GUIDANCE = Guidance(link_bonus=0.15, home_bonus=0.0, empty_cost=0.0, crowd_cost=0.1, deal_cost=0.5)
+_GUIDANCE = Guidance(
+    link_bonus=0.17,
+    home_bonus=0.0,
+    empty_cost=0.06,
+    waste_cost=0.0,
+    step_cost=0.003,
+    crowd_cost=0.05,
+    knot_cost=0.22,
+    habit_cost=0.05,
+    deal_cost=0.5,
+)
 EFFORT_FOR_A_SUIT = 4
 """Completing a suit is worth much, and can take a hundred moves."""
 

@@ -17,7 +17,18 @@ from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.table import Array, Record, Table
 from solitaire_gym.envs.jit.compiled import compiled
 
-_GUIDANCE = Guidance(link_bonus=0.35, home_bonus=0.0, empty_cost=0.2, crowd_cost=0.8, deal_cost=0.0)
+_GUIDANCE = Guidance(
+    link_bonus=0.35,
+    home_bonus=0.0,
+    empty_cost=0.2,
+    waste_cost=0.0,
+    step_cost=0.005,
+    crowd_cost=0.8,
+    knot_cost=0.0,
+    habit_cost=0.0,
+    deal_cost=0.0,
+    content=np.inf,
+)
 
 
 @compiled

@@ -150,3 +150,36 @@ def test_a_search_keeps_within_its_tree(variant):
         tree = with_sums(new_tree(capacity), network(variant))
         assert search(tree, tables[0], network(variant)[0], 1000) < capacity
         assert tree.context["nodes"][0] <= capacity
+
+
+@pytest.mark.parametrize("variant", ["spider4", "maria"])
+def test_a_move_changes_the_knots_only_by_untying_one(variant):
+    def knots(tree, node):
+        piles = tree.piles[node["piles"]]
+        return int(piles["knots"].sum()), int(
+            piles["sequences"].sum() - (piles["height"] > 0)[:WASTE].sum() + piles["height"][WASTE]
+        )
+
+    seen = Counter()
+    for tables in list(positions(variant))[20:]:
+        tree, _ = searched(variant, tables)
+        for node in tree.nodes[1 : tree.context["nodes"][0]]:
+            if not node["turned"]:
+                (now, loose), (then, were) = (
+                    knots(tree, node),
+                    knots(tree, tree.nodes[node["parent"]]),
+                )
+                assert loose <= were and (now == then) == (loose == were)
+                seen[now == then] += 1
+    assert min(seen[True], seen[False]) > 50
+
+
+def test_a_search_is_less_patient_once_it_has_all_but_won():
+    waits = {}
+    for tables in positions("spider4"):
+        tree, leaf = searched("spider4", tables, 3000)
+        if leaf != NO_NODE:
+            context = tree.context[0]
+            waits[float(tree.nodes["score"][leaf])] = context["wait"] / context["patience"]
+    assert {share for score, share in waits.items() if score < 1} == {1}
+    assert max(share for score, share in waits.items() if score > 4) < 0.2
