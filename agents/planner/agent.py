@@ -31,7 +31,7 @@ from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.observations.reading import visible_tables
 
-DEFAULT_NODES = {"spider1": 40_000, "spider2": 100_000, "spider4": 24_000, "maria": 32_000}
+DEFAULT_NODES = {"spider1": 40_000, "spider2": 100_000, "spider4": 24_000, "maria": 64_000}
 OTHER_DEFAULT_NODES = 8000
 BATCH_DEFAULT_NODES = 1000
 """A function of boards takes far longer for a node than the shipped network."""
@@ -58,7 +58,9 @@ class Planner:
 
     def __init__(self, variant: Variant, value: Value, nodes: int, fit: Fit) -> None:
         self._variant, self._value, self._fit = variant, value, fit
-        self._thinker = Thinker(whole_number("the planner's nodes", nodes, 1, MAX_NODES))
+        self._thinker = Thinker(
+            variant.family, whole_number("the planner's nodes", nodes, 1, MAX_NODES)
+        )
         self._fallback, self._outlook = GreedyAgent(variant), Trees(MOST_NODES * _OUTLOOK_PATIENCE)
         self.reset(0)
 

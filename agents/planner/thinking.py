@@ -9,10 +9,12 @@ from solitaire_gym.agents.planner.resigning import way_out
 from solitaire_gym.agents.planner.values import Thought, Trees, searches
 from solitaire_gym.agents.search.best_first import MOST_NODES
 from solitaire_gym.agents.search.tree import NO_NODE
+from solitaire_gym.envs.engine.families import for_each_family
 from solitaire_gym.envs.engine.hashing import fingerprint
+from solitaire_gym.envs.engine.variants import Family
 
-_SEARCH_ALONE, _SEARCH_SHARE = 1000, 6
-"""The search gets the first nodes of a budget and one in so many after; the lookahead the rest."""
+_SEARCH_ALONE, _SEARCH_SHARE = 1000, for_each_family(spider=1 / 6, maria=3 / 4)
+"""The search gets the first nodes of a budget and this share after; the lookahead the rest."""
 _LAST_EFFORT, _LARGEST_TREE = 32, 250_000
 """Before it gives a game up, the planner searches this many times its patience."""
 _SECOND_LOOK = 16
@@ -22,8 +24,9 @@ _SECOND_LOOK = 16
 class Thinker:
     """Thinks within a budget of nodes, for any number of games side by side."""
 
-    def __init__(self, nodes: int) -> None:
-        self._patience = min(nodes, _SEARCH_ALONE + (nodes - _SEARCH_ALONE) // _SEARCH_SHARE)
+    def __init__(self, family: Family, nodes: int) -> None:
+        more = int((nodes - _SEARCH_ALONE) * _SEARCH_SHARE[family])
+        self._patience = min(nodes, _SEARCH_ALONE + more)
         self._to_look_ahead = nodes - self._patience
         self.capacity = min(MOST_NODES * self._patience, _LARGEST_TREE)
         self._effort = min(_LAST_EFFORT * max(self._patience, 1000), _LARGEST_TREE)

@@ -59,7 +59,7 @@ def _sameness(tree: Tree, node: Record, empty: int) -> float:
     context, knots = tree.context[0], np.uint64(empty << 8 | node.home)
     for index in range(WASTE + 1):
         knots += tree.piles[node.piles[index]].knots
-    slot = np.int64(mix(knots) >> np.uint64(1)) & len(tree.knots) - 1
+    slot = int(np.int64(mix(knots) >> np.uint64(1))) & len(tree.knots) - 1
     cost = context.crowd_cost * _count(tree.crowds, node.situation)
     cost += context.knot_cost * _count(tree.knots, slot)
     if node.parent != NO_NODE:

@@ -6,8 +6,9 @@ from solitaire_gym.agents.planner.lookahead import Lookahead
 from solitaire_gym.envs.engine.cards import FACE_DOWN
 from solitaire_gym.envs.engine.table import STOCK
 from solitaire_gym.envs.engine.variants import find_variant
+from solitaire_gym.envs.game import legal_actions
 from solitaire_gym.envs.observations.board import HEIGHTS
-from tests.agents.helpers import board_env, records_of
+from tests.agents.helpers import board_env
 from tests.agents.test_fairness import ignores_unseen_cards
 from tests.helpers import NAMES, almost_won
 
@@ -85,11 +86,11 @@ def test_it_keeps_to_a_mask_of_the_callers_own():
     assert all(mask[action] for mask, action in zip(offered, actions, strict=True))
 
 
-def test_following_fair_hints_plays_the_planners_own_game(tmp_path):
-    [record] = records_of(tmp_path, "maria", "planner", [0])
-    game = Game.deal("maria", 0)
-    for move in record["moves"][:30]:
-        assert str(hint(game, fair=True).move) == move
+def test_following_fair_hints_plays_the_planners_own_game():
+    planner, game = load_agent("planner", "maria"), Game.deal("maria", 0)
+    for _ in range(30):
+        move = legal_actions(game)[planner.act(game.observe("board"), game.action_mask())]
+        assert hint(game, fair=True).move == move
         game.play(move)
 
 
