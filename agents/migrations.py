@@ -15,7 +15,16 @@ from solitaire_gym.envs.formats.deal_identity import holds_test_deals
 from solitaire_gym.envs.formats.deal_sets import read_deals
 from solitaire_gym.envs.formats.deal_text import is_deal_text
 
-LATER_KEYS = {"move_cost", "kwargs", "network", "width", "hidden", "stages", "tables"}
+LATER_KEYS = {
+    "luck_samples",
+    "move_cost",
+    "kwargs",
+    "network",
+    "width",
+    "hidden",
+    "stages",
+    "tables",
+}
 """Keys that the saved configs of earlier releases lack."""
 SHAPE_MARK = "has_own_shape"
 """A buffer of each move scorer whose `net_arch` or `activation_fn` was honoured."""

@@ -22,8 +22,10 @@ from solitaire_gym.envs.engine.table import TABLE, Array
 from solitaire_gym.envs.jit.compiled import compiled
 
 _LEAVES, _FINALISTS = 32, 4
-_QUICK, _CLOSE = 20, 150
+_AT_SIGHT, _QUICK, _CLOSE = 0, 20, 150
 """The patience of a sample's search."""
+_NODES_FOR_A_ROOT = 5
+"""About what it costs to set up a sample."""
 _SAMPLES_AT_ONCE, _MAX_SAMPLES = 13, 260
 _CLOSE_ROUND = _FINALISTS * _SAMPLES_AT_ONCE * _CLOSE
 _TYPICAL_ERROR = 0.01
@@ -48,7 +50,7 @@ class Lookahead:
     """Chooses among the leaves of a finished search."""
 
     def __init__(self) -> None:
-        self._trees = {patience: Trees(MOST_NODES * patience) for patience in (_QUICK, _CLOSE)}
+        self._trees = {each: Trees(MOST_NODES * each or 1) for each in (_AT_SIGHT, _QUICK, _CLOSE)}
         self._leaves, self._line = np.zeros(_LEAVES, np.int32), np.zeros(MAX_LINE, np.int16)
         self._nodes_left = 0
 
@@ -67,7 +69,7 @@ class Lookahead:
         cards = DEAL_SIZES[tables["family"][0]] if deals else 1
         self._nodes_left = budget * math.isqrt(cards)
         if cards > 1:  # The samples are then so noisy that their number matters most.
-            ranked = yield from self._race(rivals, np.arange(len(leaves))[:_FINALISTS], _QUICK)
+            ranked = yield from self._race(rivals, np.arange(len(leaves)), _AT_SIGHT)
         elif budget < 2 * _CLOSE_ROUND:
             ranked = yield from self._screen(rivals, 0)
         else:
@@ -106,7 +108,7 @@ class Lookahead:
         samples, values = np.empty(_SAMPLES_AT_ONCE, TABLE), np.empty(_SAMPLES_AT_ONCE)
         imagine_each(rivals.tables[row], rivals.deals, rivals.seed, first, samples)
         yield (tried := searches(samples, patience, self._trees[patience]))
-        self._nodes_left -= _note_values(tried.found, values)
+        self._nodes_left -= _note_values(tried.found, patience == _AT_SIGHT, values)
         surprises: Array = values - rivals.values[row]
         return surprises
 
@@ -129,11 +131,12 @@ def _contenders(scores: Array, surprises: Array) -> Array:
 
 
 @compiled
-def _note_values(found: Array, values: Array) -> int:
+def _note_values(found: Array, at_sight: bool, values: Array) -> int:
     """Write what each search makes of its sample, and return the nodes that they took."""
     nodes = 0
     for index in range(len(found)):
-        is_dead = found[index].leaf == NO_NODE
-        values[index] = _DEAD_END if is_dead else probability(found[index].value)
-        nodes += found[index].nodes
+        each = found[index]
+        value = _DEAD_END if each.leaf == NO_NODE else probability(each.value)
+        values[index] = probability(each.at_sight) if at_sight else value
+        nodes += max(each.nodes, _NODES_FOR_A_ROOT)
     return nodes

@@ -98,7 +98,7 @@ def judge_new_nodes(tree: Tree) -> None:
         promise = judge(tree, node)
         if number >= context.opened and can_go_on(node):
             push(tree, promise, number)
-        if node.score > nodes[context.best].score:
+        if number == 0 or node.score > nodes[context.best].score:
             still = int(context.patience * np.exp(min(context.content - node.score, 0)))
             context.wait = max(still, min(context.patience, _LEAST_PATIENCE))
             context.best, context.deadline = number, number + context.wait

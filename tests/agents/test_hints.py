@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections import Counter, OrderedDict
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
@@ -85,7 +86,7 @@ def test_another_process_keeps_to_the_line():
     assert list(solve(game, max_nodes=proof_nodes(find_variant(game.variant))).moves) != rest
     script = (
         "import json, pathlib, sys; from solitaire_gym import Game, hint;"
-        "from solitaire_gym.agents import known_lines;"
+        "from solitaire_gym.agents import fair_lines, known_lines;"
         "known_lines.FILE = pathlib.Path(sys.argv[1]);"
         "print(*hint(Game.from_dict(json.loads(sys.argv[2]))).line)"
     )
@@ -170,14 +171,15 @@ def retyped(game):
 
 
 @pytest.mark.slow
-def test_fair_hints_for_a_position_typed_afresh_reach_the_next_card():
-    """The planner's first moves from here and from the next position undo each other."""
-    game, seen = Game.from_text((POSITIONS / "retyped-loop.txt").read_text()), set()
+def test_fair_hints_for_a_position_typed_afresh_reach_the_next_card(monkeypatch):
+    """They keep to one line, since the first moves of two lines could undo each other."""
+    game, seen = Game.from_text((POSITIONS / "two-moves-to-a-card.txt").read_text()), set()
+    monkeypatch.setattr(fair_lines, "_line_of", planning := Mock(wraps=fair_lines._line_of))
     with pytest.raises(InputError, match="turns up a card that is not known"):
         while cards(game) not in seen:
             seen.add(cards(game))
             game.play(hint(retyped(game), fair=True).move)
-    assert len(seen) > 1
+    assert len(seen) > 1 and planning.call_count == 1
 
 
 @pytest.mark.slow

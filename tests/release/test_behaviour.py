@@ -11,11 +11,12 @@ from tests.release import behaviour
 from tests.release.stored import SECOND, json_lines
 
 # The first release's shipped weights are gone, and today's search plays its planner's runs.
+# The built-in planner is free to play better. The networks that card scorers read have digests.
 OPENINGS = [
     row
     for folder in (FIXTURES, SECOND)
     for row in json_lines(folder / "openings.jsonl")
-    if "shipped" not in row and row.get("run") != "planner-run"
+    if "shipped" not in row and row.get("run") != "planner-run" and row.get("name") != "planner"
 ]
 
 

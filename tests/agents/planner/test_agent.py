@@ -104,7 +104,7 @@ def test_the_chance_is_one_with_a_win_in_reach_and_only_a_fair_hint_gives_it(var
 
 def test_the_chance_tells_won_games_from_lost_ones():
     agent, chances = load_agent("planner", "spider4", planner_nodes=1000), {True: [], False: []}
-    for deal in range(30):
+    for deal in range(60):
         seen = []
         _, end = play(
             agent, "spider4", deal, lambda board, mask, to=seen: (to.append(board), mask)[1]

@@ -26,14 +26,14 @@ def test_imitation_alone_learns_to_win():
 
     def wins():
         agent = ppo_agent(Weights(learner.network(), config.model_dump(), {}))
-        return solitaire_gym.evaluate("spider1", {"a": agent}, "0-39")["agents"]["a"]["wins"][
+        return solitaire_gym.evaluate("spider1", {"a": agent}, "0-199")["agents"]["a"]["wins"][
             "count"
         ]
 
     before = wins()
     for _ in range(20):
         learner.learn(0)
-    assert before <= 5 and wins() >= 15
+    assert before <= 25 and wins() >= 75
 
 
 @pytest.mark.slow
