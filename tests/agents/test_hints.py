@@ -10,7 +10,7 @@ from unittest.mock import Mock
 import pytest
 
 from solitaire_gym import Game, InputError, auto_complete, hint, solve
-from solitaire_gym.agents import hints, known_lines
+from solitaire_gym.agents import fair_lines, hints, known_lines
 from solitaire_gym.agents.dead_ends import is_dead_end
 from solitaire_gym.agents.solver.limits import proof_nodes
 from solitaire_gym.agents.solver.search import Solution
