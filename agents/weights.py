@@ -159,7 +159,7 @@ class Weights:
     def _names_read(self) -> list[str]:
         # Known by a layer of its own, so that a user's subclass counts too.
         is_card_scorer = any(name.endswith("move_bag.weight") for name in self.tensors)
-        return [f"self-play-{self.variant.name}"] if is_card_scorer else []
+        return [name_for_scorers(self.variant)] if is_card_scorer else []
 
     def _checksum(self, note: Mapping[str, Any]) -> str:
         return hashlib.sha256(f"{self.digest}{json.dumps(note)}".encode()).hexdigest()
@@ -185,6 +185,11 @@ class Weights:
             stacklevel=1,
         )
         return replace(self, tensors=self.part(NETWORK), figures={"steps": steps})
+
+
+def name_for_scorers(variant: Variant) -> str:
+    """The shipped network that card scorers read. It stays when the planner gets a better one."""
+    return f"self-play-{variant.name}"
 
 
 def require_networks(reads: Mapping[str, str], reader: str) -> None:

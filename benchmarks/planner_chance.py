@@ -5,10 +5,12 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.agent import planner_agent
 from solitaire_gym.agents.planner.chance import fit_of
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.common.reading import read_json
+from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.training.self_play.calibration import SHARE, outlooks
 
 
@@ -19,7 +21,8 @@ def main(records: Path, run: str = "", share: float = SHARE) -> None:
     of each game's positions that are drawn.
     """
     games = [record for _, record in read_json(records)]
-    weights = Weights.find(run or f"shipped:self-play-{games[0]['variant']}")
+    variant = find_variant(games[0]["variant"])
+    weights = Weights.find(run) if run else shipped_weights("planner", variant)
     seen, fit = outlooks(planner_agent(weights), games, share), fit_of(weights)
     chances = np.array(list(map(fit.chance, seen.log_odds, seen.unseen)))
     for tenth in range(10):

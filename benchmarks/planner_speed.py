@@ -21,9 +21,10 @@ from solitaire_gym.envs.engine.deals import dealt_table
 from solitaire_gym.envs.engine.moves import DEAL
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.training.config.loading import load_config
-from solitaire_gym.training.self_play.games import SelfPlayer, Settings, Start
+from solitaire_gym.training.self_play.games import SelfPlayer, Start
 from solitaire_gym.training.self_play.learner import SelfPlayLearner
 from solitaire_gym.training.self_play.nnue_trainer import NnueTrainer
+from solitaire_gym.training.self_play.targets import Settings
 
 PATIENCE, GAMES = 1000, 100
 

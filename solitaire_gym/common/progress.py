@@ -35,7 +35,7 @@ def progress_bar(title: str, shown: bool) -> Iterator[Report]:
         bar.update(task, completed=done, status=status)
         # A log file cannot show a moving bar, so it gets a line now and then.
         if shown and not console.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
-            console.print(f"{title} {done:.0%} {status}", soft_wrap=True)
+            console.print(f"{title} {min(done, 1):.0%} {status}", soft_wrap=True)
             logged = time.monotonic()
 
     if shown:

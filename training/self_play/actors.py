@@ -12,7 +12,8 @@ from solitaire_gym.agents.weights import Tensors, Weights
 from solitaire_gym.common.parallel.cluster import Stream
 from solitaire_gym.common.parallel.packing import pack_job
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.self_play.games import Played, SelfPlayer, Settings, Start
+from solitaire_gym.training.self_play.games import Played, SelfPlayer, Start
+from solitaire_gym.training.self_play.targets import Settings
 
 _COMPILED_GAMES, _TORCH_GAMES = 8, 64
 """The most in a task. A torch network needs many side by side."""

@@ -10,8 +10,9 @@ from solitaire_gym.envs.formats.deal_sets import read_deals, start_table
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.protocol import Round, between, draw_deal
 from solitaire_gym.training.self_play.actors import Actors
-from solitaire_gym.training.self_play.games import Settings, Start
+from solitaire_gym.training.self_play.games import Start
 from solitaire_gym.training.self_play.nnue_trainer import NnueTrainer
+from solitaire_gym.training.self_play.targets import Settings
 from solitaire_gym.training.self_play.trainer import Trainer
 
 _FIRST_MYOPIA = 0.2

@@ -24,7 +24,8 @@ from solitaire_gym.envs.observations.board import read_board
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.self_play import backprop
 from solitaire_gym.training.self_play.backprop import FEATURES
-from solitaire_gym.training.self_play.games import Played, SelfPlayer, Settings, Start
+from solitaire_gym.training.self_play.games import Played, SelfPlayer, Start
+from solitaire_gym.training.self_play.targets import Settings
 from solitaire_gym.training.self_play.trainer import Trainer
 
 

@@ -11,7 +11,8 @@ from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import read_deals, start_table
 from solitaire_gym.training.config.loading import load_config
-from solitaire_gym.training.self_play.games import SelfPlayer, Settings, Start
+from solitaire_gym.training.self_play.games import SelfPlayer, Start
+from solitaire_gym.training.self_play.targets import Settings
 
 _GAMES_AT_ONCE = 1024
 

@@ -21,7 +21,8 @@ from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.game import Game
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.self_play.games import SAMPLE, Played, SelfPlayer, Settings, Start
+from solitaire_gym.training.self_play.games import Played, SelfPlayer, Start
+from solitaire_gym.training.self_play.targets import SAMPLE, Settings
 from solitaire_gym.training.self_play.trainer import Trainer
 from solitaire_gym.training.torch_support import TorchContext, load_moments, moments_of
 

@@ -9,8 +9,9 @@ import numpy as np
 from solitaire_gym.agents.weights import Tensors
 from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.training.config.schema import Config
-from solitaire_gym.training.self_play.games import Played, Settings, Start
+from solitaire_gym.training.self_play.games import Played, Start
 from solitaire_gym.training.self_play.memory import ReplayMemory
+from solitaire_gym.training.self_play.targets import Settings
 
 
 class Trainer(ABC):

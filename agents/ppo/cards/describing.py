@@ -14,7 +14,6 @@ import numpy as np
 from solitaire_gym.agents.features.choices import Choices
 from solitaire_gym.agents.features.facts import DEALS, FACTS, state_facts
 from solitaire_gym.agents.features.offers import checked_masks, offered_moves
-from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.network import MAX_ROWS
 from solitaire_gym.agents.planner.nnue import sum_new_piles, values_and_units, with_sums
 from solitaire_gym.agents.planner.storing import network_from
@@ -28,6 +27,7 @@ from solitaire_gym.agents.search.tree import (
     new_tree,
     plant,
 )
+from solitaire_gym.agents.weights import Weights, name_for_scorers
 from solitaire_gym.envs.engine.cards import DECK_SIZE
 from solitaire_gym.envs.engine.moves import DEAL, MAX_MOVES, unpack
 from solitaire_gym.envs.engine.rules import MAX_ACTIONS, action_of, legal_moves
@@ -93,7 +93,7 @@ class CardDescriber:
 
     def __init__(self, variant: Variant) -> None:
         self._variant, self._desks = variant, list[_Desk]()
-        self._network = network_from(shipped_weights("planner", variant))
+        self._network = network_from(Weights.find(f"shipped:{name_for_scorers(variant)}"))
 
     def __call__(self, boards: Array, masks: Array, threads: int = 1) -> CardChoices:
         """Describe the moves that are on offer. No hidden card is turned."""

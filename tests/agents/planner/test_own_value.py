@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from solitaire_gym import Game, InputError, cards_by_pile, evaluate, load_agent, self_play_samples
+from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner import values
 from solitaire_gym.agents.planner.nnue import sum_new_piles, values_of, with_sums
 from solitaire_gym.agents.planner.storing import network_from
@@ -34,7 +35,7 @@ def value_each(boards, table, tree, network, out):
 
 
 def shipped_as_a_function(variant):
-    network = network_from(Weights.find(f"shipped:self-play-{variant}"))
+    network = network_from(shipped_weights("planner", find_variant(variant)))
     tables, tree = blank_tables(find_variant(variant)), with_sums(new_tree(1), network)
 
     def value(boards):

@@ -7,7 +7,8 @@ from solitaire_gym.agents.planner import values
 from solitaire_gym.agents.planner.values import BatchValue, NetworkValue
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import start_table
-from solitaire_gym.training.self_play.games import SelfPlayer, Settings, Start
+from solitaire_gym.training.self_play.games import SelfPlayer, Start
+from solitaire_gym.training.self_play.targets import Settings
 from tests.agents.planner.test_own_value import compiled_advance, shipped_as_a_function
 from tests.agents.planner.test_search import network
 
