@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import solitaire_gym
+from solitaire_gym.agents import known_lines
 from tests.helpers import TINY_RUN
 
 settings.register_profile(
@@ -23,6 +24,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # With torch and Numba loaded, each full collection walks millions of objects.
 gc.set_threshold(50_000, 20, 100)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_hint_lines(tmp_path_factory):
+    """The user's file may hold the lines of another planner."""
+    known_lines.FILE = tmp_path_factory.mktemp("hints") / "lines.sqlite"
 
 
 @pytest.fixture(scope="session")
