@@ -54,7 +54,7 @@ def test_a_move_is_only_suspected_without_a_proof_and_falls_are_the_largest():
 
 
 def test_the_command_tells_a_cards_luck_from_a_moves_cost(tmp_path, monkeypatch, capsys):
-    evaluate("spider4", "planner", "0-3", records=(path := tmp_path / "games"), planner_nodes=100)
+    evaluate("spider4", "planner", "0-9", records=(path := tmp_path / "games"), planner_nodes=100)
     monkeypatch.setenv("COLUMNS", "400")
     status, output, _ = command_line(monkeypatch, capsys, "review", path, "--max-nodes", 100)
     assert status == 0 and "by the cards' luck" in output and "by a move" not in output
