@@ -15,7 +15,7 @@ from solitaire_gym.evaluation.reports.words import percent
 from solitaire_gym.training.runs.curve import PICTURE, save_picture
 
 HUMAN = 0.487
-RUNS = [(100, 1000), (1000, 2000), (5000, 500), (None, 2000)]
+RUNS = [(100, 1000), (1000, 2000), (None, 2000)]
 """The nodes, or None for the default, and the number of test deals."""
 
 
