@@ -86,7 +86,7 @@ def test_another_process_keeps_to_the_line():
     assert list(solve(game, max_nodes=proof_nodes(find_variant(game.variant))).moves) != rest
     script = (
         "import json, pathlib, sys; from solitaire_gym import Game, hint;"
-        "from solitaire_gym.agents import fair_lines, known_lines;"
+        "from solitaire_gym.agents import known_lines;"
         "known_lines.FILE = pathlib.Path(sys.argv[1]);"
         "print(*hint(Game.from_dict(json.loads(sys.argv[2]))).line)"
     )
