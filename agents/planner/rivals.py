@@ -15,18 +15,23 @@ _LOST, _WON = -3.2, 4.6
 """Beyond these, the choice hardly matters."""
 
 
-@compiled
 def find_rivals(tree: Tree, best: int, leaves: Array) -> int:
     """Write `best`, and others that turn a card or deal as it does. Returns their number."""
-    nodes, model = tree.nodes, tree.nodes[best]
-    if not (model.deals or model.turned) or not _LOST < model.score < _WON:
+    nodes, model = tree.nodes[: tree.context["nodes"][0]], tree.nodes[best]
+    if not (model["deals"] or model["turned"]) or not _LOST < model["score"] < _WON:
         return 0
+    lowest, kind = float(model["score"]) - _MARGIN, "deals" if model["deals"] else "turned"
+    near = np.flatnonzero(nodes["score"] >= lowest)
+    return _choose(nodes, near[nodes[kind][near] != 0], lowest, leaves)
+
+
+@compiled
+def _choose(nodes: Array, candidates: Array, lowest: float, leaves: Array) -> int:
     for found in range(len(leaves)):
-        leaves[found], highest = NO_NODE, model.score - _MARGIN
-        for number in range(tree.context[0].nodes):
-            node = nodes[number]
-            if node.score > highest and node.deals == model.deals and node.turned == model.turned:
-                standing = node.score - _likeness(nodes, number, leaves[:found])
+        leaves[found], highest = NO_NODE, lowest
+        for number in candidates:
+            if nodes[number].score > highest:
+                standing = nodes[number].score - _likeness(nodes, number, leaves[:found])
                 if standing > highest:
                     leaves[found], highest = number, standing
         if leaves[found] == NO_NODE:

@@ -56,12 +56,9 @@ def judge(tree: Tree, node: Record) -> float:
 @inlined
 def _sameness(tree: Tree, node: Record, empty: int) -> float:
     """Count a node among its likes, in three ways, and return the cost of those before it."""
-    context, knots = tree.context[0], np.uint64(empty << 8 | node.home)
-    for index in range(WASTE + 1):
-        knots += tree.piles[node.piles[index]].knots
-    slot = int(np.int64(mix(knots) >> np.uint64(1))) & len(tree.knots) - 1
-    cost = context.crowd_cost * _count(tree.crowds, node.situation)
-    cost += context.knot_cost * _count(tree.knots, slot)
+    context = tree.context[0]
+    cost = context.crowd_cost * count_in(tree.crowds, node.situation)
+    cost += context.knot_cost * count_in(tree.knots, knots_of(tree, node, empty))
     if node.parent != NO_NODE:
         source, target, _, _ = parts_of(node.move)
         giver = tree.piles[node.piles[source]]
@@ -73,7 +70,16 @@ def _sameness(tree: Tree, node: Record, empty: int) -> float:
 
 
 @inlined
-def _count(counts: Array, slot: int) -> float:
+def knots_of(tree: Tree, node: Record, empty: int) -> int:
+    """The place in `tree.knots` of the nodes with these knots, and so many empty piles."""
+    knots = np.uint64(empty << 8 | node.home)
+    for index in range(WASTE + 1):
+        knots += tree.piles[node.piles[index]].knots
+    return int(np.int64(mix(knots) >> np.uint64(1))) & len(tree.knots) - 1
+
+
+@inlined
+def count_in(counts: Array, slot: int) -> float:
     """Add one to a count, and return its log."""
     before = counts[slot]
     counts[slot] = min(before + 1, len(_LOGS) - 1)

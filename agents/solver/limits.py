@@ -15,8 +15,8 @@ Verdict = Literal["winnable", "unwinnable", "unknown"]
 
 DEFAULT_SECONDS = 10.0
 _MOST_NODES = 10**15
-_PROOF_NODES = for_each_family(spider=200_000, maria=1_500_000)
-_HINT_NODES = for_each_family(spider=10_000_000, maria=1_500_000)
+_PROOF_NODES = for_each_family(spider=200_000, maria=3_000_000)
+_HINT_NODES = for_each_family(spider=10_000_000, maria=3_000_000)
 
 
 def proof_nodes(variant: Variant) -> int:

@@ -169,6 +169,7 @@ class SelfPlayConfig(Section):
     final_win_weight: Fraction = 0.95
     sampled_deals: Annotated[Whole, Field(ge=0, le=100)] = 0
     luck_samples: Annotated[Whole, Field(ge=0, le=1000)] = 0
+    sure_value: Annotated[float, Field(gt=0, le=1)] = 1.0
     myopic_games: Annotated[Whole, Field(ge=0, le=10**15)] = 0
 
     @property

@@ -22,6 +22,7 @@ from solitaire_gym.envs.jit.compiled import compiled
 from solitaire_gym.training.self_play.targets import (
     NotedGame,
     Settings,
+    goes_on,
     new_game,
     note_glances,
     note_luck,
@@ -43,7 +44,8 @@ class Played(NamedTuple):
     samples: Array
     """Two for each search: a position on the way to the chosen leaf, and that leaf."""
     steps: int
-    won: bool
+    won: bool | None
+    """None for any game that was allowed to stop early, so that the others are a fair sample."""
 
 
 class SelfPlayer:
@@ -72,7 +74,7 @@ class SelfPlayer:
 
 
 def _play_in_turns(game: NotedGame, trees: Trees, roots: Trees) -> Thought:
-    while not rules.is_won(game.tables[0]):
+    while goes_on(game):
         yield (own := searches(game.tables, game.settings.patience, trees))
         note_luck(game, own.found["at_sight"][0])
         if (leaf := int(own.found["leaf"][0])) == NO_NODE:
@@ -87,7 +89,7 @@ def _play_in_turns(game: NotedGame, trees: Trees, roots: Trees) -> Thought:
 @compiled
 def _play_alone(game: NotedGame, tree: Tree, root: Tree, network: Record) -> None:
     """`_play_in_turns` with no return to Python, so that threads need not wait for each other."""
-    while not rules.is_won(game.tables[0]):
+    while goes_on(game):
         leaf = search(tree, game.tables[0], network, game.settings.patience)
         note_luck(game, tree.nodes[0].playing_on)
         if leaf == NO_NODE:
@@ -102,4 +104,5 @@ def _play_alone(game: NotedGame, tree: Tree, root: Tree, network: Record) -> Non
 def _played(game: NotedGame) -> Played:
     write_targets(game)
     samples, table = game.samples[: 2 * game.made[0]].copy(), game.tables[0]
-    return Played(samples, max(int(table["moves"]), 1), rules.is_won(table))
+    won = rules.is_won(table) if game.settings.sure_value == 1 else None
+    return Played(samples, max(int(table["moves"]), 1), won)

@@ -58,7 +58,8 @@ class SelfPlayLearner:
         self._trainer.blend(_falling(config.averaging, config.final_averaging, progress))
         self._games += len(games)
         measures = {"value_loss": error, "learning_rate": rate, "games": self._games}
-        return Round(sum(game.steps for game in games), [game.won for game in games], measures)
+        wins = [game.won for game in games if game.won is not None]
+        return Round(sum(game.steps for game in games), wins, measures)
 
     def _starts(self, count: int) -> list[Start]:
         deals = [draw_deal(self._deals, self._random) for _ in range(count)]
@@ -75,6 +76,7 @@ class SelfPlayLearner:
             between(config.win_weight, config.final_win_weight, progress),
             config.sampled_deals,
             config.luck_samples,
+            config.sure_value,
             _FIRST_MYOPIA * myopic,
         )
 

@@ -8,9 +8,7 @@ from solitaire_gym.agents.planner import family
 from solitaire_gym.agents.planner.network import DEALING, PLAYING_ON, probability
 from solitaire_gym.agents.planner.nnue import FOUND
 from solitaire_gym.agents.planner.unseen import imagine_each
-from solitaire_gym.agents.planner.values import (
-    write_node_board,
-)
+from solitaire_gym.agents.planner.values import write_node_board
 from solitaire_gym.agents.search.best_first import MAX_LINE, play_to
 from solitaire_gym.agents.search.tree import NO_NODE, Tree
 from solitaire_gym.envs.engine import rules
@@ -27,6 +25,8 @@ SAMPLE = np.dtype([("board", np.int8, BOARD_SIZE), ("output", np.int32), ("targe
 
 _MAX_SEARCHES = 3 * DECK_SIZE
 """Each leaf turns or deals a card, takes one from the waste, or sends one home."""
+_ONE_PLAYED_OUT_IN = 8
+"""Such games teach the endings, and show whether the sure values are right."""
 _DECISION = np.dtype(
     [
         ("value", np.float32),  # Of the chosen leaf.
@@ -50,6 +50,8 @@ class Settings(NamedTuple):
     """The target for a deal is averaged over the real one and this many imagined ones."""
     luck_samples: int = 0
     """The luck of the cards that come up is judged against this many others, and left out."""
+    sure_value: float = 1.0
+    """The game stops at a leaf whose value is above this, since the rest would teach little."""
     myopia: float = 0.0
     """The share of each target that is the progress so far. It gets an untrained network going."""
 
@@ -70,12 +72,19 @@ class NotedGame(NamedTuple):
 def new_game(tables: Array, seed: np.uint64, settings: Settings) -> NotedGame:
     tables, most = tables.copy(), max(settings.sampled_deals, settings.luck_samples)
     tables["moves"] = 0
+    if seed % _ONE_PLAYED_OUT_IN == 0:
+        settings = settings._replace(sure_value=1.0)
     notes = (
         np.zeros(1, int),
         np.zeros(_MAX_SEARCHES, _DECISION),
         np.empty(2 * _MAX_SEARCHES, SAMPLE),
     )
     return NotedGame(tables, seed, settings, *notes, np.empty(most, TABLE), np.empty(most, FOUND))
+
+
+@compiled
+def goes_on(game: NotedGame) -> bool:
+    return not (rules.is_won(game.tables[0]) or _seems_won(game))
 
 
 @compiled
@@ -131,6 +140,8 @@ def write_targets(game: NotedGame) -> None:
     """By TD(lambda), from the end of the game back."""
     settings, samples = game.settings, game.samples
     target = _result(game.tables[0], settings.win_weight)
+    if _seems_won(game):
+        target = game.decisions[game.made[0] - 1].value
     for index in range(game.made[0] - 1, -1, -1):
         decision = game.decisions[index]
         target = (target + decision.imagined - decision.luck) / (1 + decision.trials)
@@ -138,6 +149,11 @@ def write_targets(game: NotedGame) -> None:
         samples[2 * index + 1].target = target
         target = settings.td_lambda * target + (1 - settings.td_lambda) * decision.value
         samples[2 * index].target = target
+
+
+@inlined
+def _seems_won(game: NotedGame) -> bool:
+    return bool(game.decisions[max(game.made[0] - 1, 0)].value > game.settings.sure_value)
 
 
 @inlined

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from solitaire_gym.agents.loading import shipped_weights
 from solitaire_gym.agents.planner.network import Shape
 from solitaire_gym.agents.planner.nnue import with_sums
 from solitaire_gym.agents.planner.storing import network_from
@@ -14,20 +15,17 @@ from solitaire_gym.agents.search.tree import NO_NODE, ROWS_FOR_A_PILE, Tree, new
 from solitaire_gym.agents.solver.limits import Budget, OutOfBudget
 from solitaire_gym.agents.solver.maria.ranking import Taste, best_leaves
 from solitaire_gym.agents.solver.maria.stage import add_roots, end_stage, explore
-from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.table import TABLE, WASTE, Array
-from solitaire_gym.envs.engine.variants import Variant
+from solitaire_gym.envs.engine.variants import Variant, find_variant
 from solitaire_gym.envs.jit.compiled import compiled
 
-NODES_FOR_A_ROOT = 16
-"""A pass with a taste takes twice as many."""
-_SPARE_NODES = 400
+_NODES_FOR_A_ROOT, _SPARE_NODES = 24, 400
 _CHUNK = 2**14
 """Nodes between two looks at the clock, and at Ctrl-C."""
 _WORKING_BYTES, _TRAIL_BYTES = 120, 2000
 _PILE_BYTES = PILE.itemsize + 2 * (ROWS_FOR_A_PILE + Shape().width)
 BYTES_FOR_A_ROOT = (
-    NODES_FOR_A_ROOT * (NODE.itemsize + _WORKING_BYTES) + (WASTE + 1) * _PILE_BYTES + _TRAIL_BYTES
+    _NODES_FOR_A_ROOT * (NODE.itemsize + _WORKING_BYTES) + (WASTE + 1) * _PILE_BYTES + _TRAIL_BYTES
 )
 
 
@@ -35,14 +33,14 @@ BYTES_FOR_A_ROOT = (
 def network_for(variant: Variant) -> Array:
     """That of the variant whose rules are nearest, so that a new one needs none."""
     nearest = "forty-thieves" if variant.in_suit else "streets" if variant.piles > 9 else "maria"
-    return network_from(Weights.find(f"shipped:self-play-{nearest}"))
+    return network_from(shipped_weights("planner", find_variant(nearest)))
 
 
 def guided_pass(
     root: Array, network: Array, width: int, budget: Budget, taste: Taste | None = None
 ) -> list[int] | None:
     """The packed moves of a win from an array of one table, or None. Raises `OutOfBudget`."""
-    tree = with_sums(_tree_for(width, NODES_FOR_A_ROOT * (1 if taste is None else 2)), network)
+    tree = with_sums(_tree_for(width), network)
     tables, trail = root, list[tuple[Array, Array, Array]]()
     while len(tables):
         won = _search(tree, network, tables, budget)
@@ -54,9 +52,9 @@ def guided_pass(
     return None
 
 
-def _tree_for(width: int, nodes_for_a_root: int) -> Tree:
+def _tree_for(width: int) -> Tree:
     """Few moves make a pile that is new, so the room for piles is what the roots could need."""
-    capacity = nodes_for_a_root * width + _SPARE_NODES
+    capacity = _NODES_FOR_A_ROOT * width + _SPARE_NODES
     tree = new_tree(capacity, piles=(WASTE + 1) * width + _SPARE_NODES)
     return tree._replace(crowds=np.zeros(2 << capacity.bit_length(), np.int32))
 

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_gym.agents.search.judging import NO_SCORE
+from solitaire_gym.agents.search.judging import NO_SCORE, count_in, knots_of
 from solitaire_gym.agents.search.tree import Tree
 from solitaire_gym.envs.engine.table import WASTE, Array
 from solitaire_gym.envs.jit.compiled import compiled
 
-_SITUATION_COST, _WASTE_COST = 0.6, 2.0
-"""In log-odds, times the log of how many better leaves have the same situation, or waste."""
+_SITUATION_COST, _KNOT_COST, _WASTE_COST = 0.2, 3.0, 2.0
+"""In log-odds, times the log of how many better leaves have the same situation, knots or waste."""
 
 
 class Taste(NamedTuple):
@@ -23,24 +23,20 @@ class Taste(NamedTuple):
     links: float = 0.0
     home: float = 0.0
     waste: float = 0.0
-    empty: float = 0.0
 
 
 def best_leaves(tree: Tree, width: int, taste: Taste | None) -> Array:
     nodes = tree.nodes[: tree.context["nodes"][0]]
     leaves = np.flatnonzero(nodes["score"] > NO_SCORE)
-    scores, groups, cost = nodes["score"][leaves], nodes["situation"][leaves], _SITUATION_COST
+    scores = nodes["score"][leaves]
     if taste is not None:
-        piles = nodes["piles"][leaves]
-        heights = tree.piles["height"][piles]
-        scores = scores + taste.links * nodes["links"][leaves] + taste.home * nodes["home"][leaves]
-        scores += taste.empty * (heights[:, :WASTE] == 0).sum(1)
-        scores += taste.waste * heights[:, WASTE]
-        scores, groups, cost = scores.astype(np.float32), piles[:, WASTE], _WASTE_COST
+        scores += taste.links * nodes["links"][leaves] + taste.home * nodes["home"][leaves]
+        scores += taste.waste * tree.piles["height"][nodes["piles"][leaves, WASTE]]
     order = _best_first(scores)
-    leaves, scores = leaves[order], scores[order]
-    tree.crowds[:] = 0
-    _penalise_crowds(scores, groups[order], tree.crowds, cost)
+    leaves, scores, tree.crowds[:], tree.knots[:] = leaves[order], scores[order], 0, 0
+    _penalise_likes(tree, leaves, scores)
+    if taste is not None:
+        _penalise_wastes(tree, leaves, scores, np.zeros(len(tree.piles), np.int32))
     return leaves.take(_best_first(scores)[:width])
 
 
@@ -50,7 +46,14 @@ def _best_first(scores: Array) -> Array:
 
 
 @compiled
-def _penalise_crowds(scores: Array, groups: Array, crowds: Array, cost: float) -> None:
-    for index in range(len(scores)):
-        crowds[groups[index]] += 1
-        scores[index] -= cost * np.log(crowds[groups[index]])
+def _penalise_likes(tree: Tree, leaves: Array, scores: Array) -> None:
+    for index in range(len(leaves)):
+        node = tree.nodes[leaves[index]]
+        scores[index] -= _SITUATION_COST * count_in(tree.crowds, node.situation)
+        scores[index] -= _KNOT_COST * count_in(tree.knots, knots_of(tree, node, 0))
+
+
+@compiled
+def _penalise_wastes(tree: Tree, leaves: Array, scores: Array, counts: Array) -> None:
+    for index in range(len(leaves)):
+        scores[index] -= _WASTE_COST * count_in(counts, tree.nodes[leaves[index]].piles[WASTE])

@@ -17,18 +17,10 @@ _PROOF_SHARE = 0.3
 _FIRST_PROOF_NODES = 50_000
 _SAFETY = 0.75
 """A wider pass costs more for each root, and the proof takes its share."""
-_SCOUTS_AFTER = 128
-_SCOUTS = (
-    (96, Taste(waste=-0.2)),
-    (32, Taste(0.1, 0.1, -0.1)),
-    (32, Taste(-0.1, -0.1, -0.3, 0.2)),
-    (32, Taste(-0.2, -0.1, -0.3, 0.1)),
-    (32, Taste(0.0, 0.2, 0.0, 0.4)),
-    (32, Taste(0.1, -0.2, -0.4, -1.5)),
-    (32, Taste(-0.1, 0.2, -0.1, -0.3)),
-    (256, Taste(0.1, 0.2, -0.2, 0.1)),
-)
-"""Passes that follow the one of that width. They were chosen to win all the `winnable` deals."""
+_SCOUTS = (Taste(waste=-0.5), Taste(0.1, 0.2, -0.2), Taste(home=0.2))
+"""They were chosen to win all the `winnable` deals."""
+_SCOUT_WIDTHS = {32: 32, 128: 128, 2048: 1024}
+"""By the width of the pass that they follow."""
 
 
 def settle(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list[int]]:
@@ -51,10 +43,9 @@ def settle(root: Array, variant: Variant, budget: Budget) -> tuple[Verdict, list
         if line := _win(root, variant, width, budget):
             return "winnable", line
         nodes, times = max(budget.nodes - nodes_before, 1), budget.times_left(seconds_before)
-        if width == _SCOUTS_AFTER:
-            for size, taste in _SCOUTS:
-                if line := _win(root, variant, min(size, widest // 2), budget, taste):
-                    return "winnable", line
+        for taste in _SCOUTS if width in _SCOUT_WIDTHS else ():
+            if line := _win(root, variant, _SCOUT_WIDTHS[width], budget, taste):
+                return "winnable", line
         growth = min(budget.nodes_left / nodes, times) * _SAFETY
         # The last pass takes all that is left.
         wider = int(width * (_GROWTH if growth > 2.5 * _GROWTH else growth))

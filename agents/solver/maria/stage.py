@@ -18,14 +18,14 @@ from solitaire_gym.envs.engine.table import Array, Record, Table
 from solitaire_gym.envs.jit.compiled import compiled
 
 _GUIDANCE = Guidance(
-    link_bonus=0.35,
-    home_bonus=0.0,
-    empty_cost=0.2,
-    waste_cost=0.0,
-    step_cost=0.005,
-    crowd_cost=0.8,
-    knot_cost=0.0,
-    habit_cost=0.0,
+    link_bonus=0.6,
+    home_bonus=-0.2,
+    empty_cost=0.4,
+    waste_cost=0.8,
+    step_cost=0.04,
+    crowd_cost=0.6,
+    knot_cost=1.2,
+    habit_cost=0.35,
     deal_cost=0.0,
     content=np.inf,
 )
