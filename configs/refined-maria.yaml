@@ -1,8 +1,9 @@
 # The shipped planner for Maria: self-play-maria, trained on with larger searches.
+# Its run was lengthened halfway, so this gives like weights and not the same.
 variant: maria
 algorithm: self-play
 start_from: shipped:self-play-maria
-steps: 22_000_000
+steps: 44_000_000
 
 self_play:
   nodes: 200
@@ -17,4 +18,4 @@ self_play:
 
 validation:
   deals: validation:300
-  every: 22_000_000
+  every: 44_000_000

@@ -1,4 +1,5 @@
 # The shipped planner for four suits: self-play-spider4, trained on with less noise in its targets.
+# Its run was lengthened on the way, so this gives like weights and not the same.
 variant: spider4
 algorithm: self-play
 start_from: shipped:self-play-spider4

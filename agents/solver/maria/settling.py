@@ -18,7 +18,7 @@ _FIRST_PROOF_NODES = 50_000
 _SAFETY = 0.75
 """A wider pass costs more for each root, and the proof takes its share."""
 _SCOUTS = (Taste(waste=-0.5), Taste(0.1, 0.2, -0.2), Taste(home=0.2))
-"""They were chosen to win all the `winnable` deals."""
+"""With the shipped networks these win all the `winnable` deals. Check that if either changes."""
 _SCOUT_WIDTHS = {32: 32, 128: 128, 2048: 1024}
 """By the width of the pass that they follow."""
 
