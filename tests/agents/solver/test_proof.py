@@ -127,7 +127,7 @@ def test_no_position_on_a_winning_line_is_given_up(variant):
 @pytest.mark.slow
 def test_a_whole_deal_is_proved_lost_and_a_hard_one_is_won():
     assert solve(Game.deal("forty-thieves", 1_000_058), max_nodes=200_000).verdict == "unwinnable"
-    game = Game.deal("maria", 1_000_006)
+    game = Game.deal("maria", 3_000_213)
     assert solve(game, max_nodes=20_000).verdict == "unknown"
     first, second = solve(game, max_nodes=500_000), solve(game, max_nodes=500_000)
     assert first.nodes <= 500_000 and first.moves == second.moves
