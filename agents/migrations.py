@@ -29,6 +29,8 @@ LATER_KEYS = {
 """Keys that the saved configs of earlier releases lack."""
 SHAPE_MARK = "has_own_shape"
 """A buffer of each move scorer whose `net_arch` or `activation_fn` was honoured."""
+COMPOUNDS_MARK = "takes_compounds"
+"""A buffer of each card scorer that scores compound moves. Those of 0.1.0 do not."""
 _FIRST_PLANNERS = {
     "self-play-forty-thieves": "459f59ecfb46643d029d3c8a6cc61d0a",
     "self-play-maria": "677b34aa3b28d0f81901a28090c2765d",

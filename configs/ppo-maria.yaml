@@ -1,6 +1,7 @@
 # The shipped PPO agent for Maria: it imitates the planner, and then PPO goes on.
+# It took two runs, of 36 and 24 million steps, so this gives like weights and not the same.
 variant: maria
-steps: 36_000_000
+steps: 60_000_000
 
 policy:
   name: card-scorer
@@ -8,10 +9,10 @@ policy:
   critic: [64, 32]
 
 env:
-  patience: 40
+  patience: 50
 
 imitation:
-  share: 0.03
+  share: 0.02
   nodes: 100
   move_cost: 0.004
   learning_rate: 2.5e-3
@@ -26,4 +27,4 @@ ppo:
 
 validation:
   deals: validation:500
-  every: 36_000_000
+  every: 60_000_000

@@ -1,4 +1,7 @@
 from collections import Counter
+from dataclasses import replace
+from functools import cache
+from itertools import chain
 
 import gymnasium as gym
 import numpy as np
@@ -7,7 +10,8 @@ import torch
 from sb3_contrib import MaskablePPO
 
 import solitaire_gym
-from solitaire_gym import Game, load_agent
+from solitaire_gym import Game, Move, load_agent
+from solitaire_gym.agents.migrations import COMPOUNDS_MARK
 from solitaire_gym.agents.ppo.cards.describing import VALUE, CardDescriber
 from solitaire_gym.agents.ppo.cards.torch_bags import bag_sums, sums_in_torch
 from solitaire_gym.agents.ppo.networks import load_policy
@@ -25,6 +29,23 @@ def views(variant, count=6):
     return games, boards, np.array([game.action_mask() for game in games])
 
 
+@cache
+def own_views(variant):
+    """The boards and masks of a game of the shipped agent, many of which have compound moves."""
+    env, agent = (
+        gym.make(find_variant(variant).env_id, observation="board"),
+        load_agent("ppo", variant),
+    )
+    (board, info), seen = env.reset(options={"deal": 2}), []
+    while len(seen) < 150 and not info.get("end"):
+        seen.append((board, info["action_mask"]))
+        board, *_, info = env.step(agent.act(*seen[-1]))
+    boards, masks = map(np.array, zip(*seen, strict=True))
+    choices = CardDescriber(find_variant(variant))(boards, masks)
+    assert len(choices.moves) > len(choices.actions) + 10
+    return boards, masks
+
+
 def rows_in(choices, bag):
     rows = Counter(choices.rows[bag[0] : bag[1]].tolist())
     rows.subtract(choices.rows[bag[1] : bag[2]].tolist())
@@ -35,7 +56,8 @@ def rows_in(choices, bag):
 def test_a_move_is_described_by_the_position_that_it_leads_to(variant):
     describe, (games, boards, masks) = CardDescriber(find_variant(variant)), views(variant)
     choices, compared = describe(boards, masks), 0
-    for row, (position, action) in enumerate(zip(choices.positions, choices.actions, strict=True)):
+    singles = choices.owners.searchsorted(np.arange(len(choices.actions)))
+    for row, position, action in zip(singles, choices.positions, choices.actions, strict=True):
         before, after = games[position], games[position].copy()
         after.play(move := before.move_for(int(action)))
         if str(move) == "deal" or after.to_dict()["face_down"] != before.to_dict()["face_down"]:
@@ -50,9 +72,58 @@ def test_a_move_is_described_by_the_position_that_it_leads_to(variant):
     assert compared >= 3
 
 
+def bag_after(choices, row):
+    rows = rows_in(choices, choices.position_bags[0])
+    rows.update(rows_in(choices, choices.move_bags[row]))
+    return rows
+
+
+def test_a_compound_move_is_described_by_its_end_and_counts_for_its_first_step():
+    """The 7 and 6 of two suits can go onto the 8, if the 6 waits on the other 7."""
+    position = Game.deal("spider4", 0).to_dict()
+    tops = [["KS", "7H", "6S"], ["7D"], ["8H"], *([f"2{suit}"] for suit in "SHDCSHD")]
+    rest = Counter(sum(position["tableau"], position["stock"])) - Counter(chain(*tops))
+    rest = sorted(rest.elements())
+    tableau = [*tops[:-1], rest[50:] + tops[-1]]
+    face_down = [0] * 9 + [len(rest[50:])]
+    game = Game.from_dict(
+        position | {"tableau": tableau, "face_down": face_down, "stock": rest[:50]}
+    )
+    describe = CardDescriber(find_variant("spider4"))
+    choices = describe(game.observe("board"), game.action_mask())
+    [place] = np.flatnonzero(np.bincount(choices.owners) > 1)
+    [_, row] = np.flatnonzero(choices.owners == place)
+    assert game.move_for(int(choices.actions[place])) == Move(0, 1, 1)
+    for move in Move(0, 1, 1), Move(0, 2, 1), Move(1, 2, 1):
+        game.play(move)
+    there = describe(game.observe("board"), game.action_mask())
+    assert bag_after(choices, row) == rows_in(there, there.position_bags[0])
+
+
+@pytest.mark.parametrize("variant", ["spider4", "maria"])
+def test_a_part_of_a_batch_is_judged_as_in_the_whole(variant):
+    policy, (boards, masks) = load_policy(Weights.find(f"shipped:{variant}")), own_views(variant)
+    whole, games = policy.describe(boards, masks), slice(len(boards) // 2, len(boards) - 1)
+    (log_probs, values), part = policy.judge(whole), policy.judge(whole.part(games))
+    assert torch.allclose(part.log_probs, log_probs[whole.rows_of(games)], atol=1e-3)
+    assert torch.allclose(part.values, values[games], atol=1e-3)
+
+
+def test_weights_that_were_trained_on_single_moves_score_no_others(tmp_path):
+    weights, (boards, masks) = Weights.find("shipped:ppo-spider4"), own_views("spider4")
+    tensors = {name: each for name, each in weights.tensors.items() if name != COMPOUNDS_MARK}
+    (older := replace(weights, tensors=tensors)).save(path := tmp_path / "older.safetensors")
+    policy, agent = load_policy(older), load_agent(path, "spider4")
+    choices = policy.describe(boards, masks)
+    assert len(choices.moves) == len(choices.actions) and COMPOUNDS_MARK not in policy.state_dict()
+    actions = agent.act_batch(boards, masks).tolist()
+    assert actions == policy(torch.tensor(boards), True, masks)[0].tolist()
+    assert actions != load_agent("ppo", "spider4").act_batch(boards, masks).tolist()
+
+
 @pytest.mark.parametrize("variant", ["spider4", "maria"])
 def test_numpy_and_torch_agree(variant):
-    agent, (_, boards, masks) = load_agent("ppo", variant), views(variant)
+    agent, (boards, masks) = load_agent("ppo", variant), own_views(variant)
     policy, seen = load_policy(Weights.find(f"shipped:ppo-{variant}")), torch.tensor(boards)
     chances = policy.get_distribution(seen, masks).distribution.probs
     for row, value in enumerate(policy(seen, True, masks)[1]):

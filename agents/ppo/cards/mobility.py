@@ -1,6 +1,6 @@
 """How much could be done in a position: the planner's compound moves, counted by kind.
 
-None is played or valued. A move that makes one of them shorter shows as a rise in its kind.
+None is played or valued here. A move that makes one of them shorter shows as a rise in its kind.
 """
 
 import numpy as np

@@ -1,11 +1,13 @@
 """The card scorer for sb3-contrib's MaskablePPO."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from solitaire_gym.agents.migrations import COMPOUNDS_MARK
 from solitaire_gym.agents.plain.network import log_softmax
 from solitaire_gym.agents.plain.tokens import at
 from solitaire_gym.agents.planner.network import MAX_ROWS
@@ -17,11 +19,11 @@ from solitaire_gym.agents.ppo.cards.agent import (
     VALUE_SCALE,
 )
 from solitaire_gym.agents.ppo.cards.bags import ROW_WIDTH
+from solitaire_gym.agents.ppo.cards.choices import CardChoices
 from solitaire_gym.agents.ppo.cards.describing import (
     MOVE_SIZE,
     VALUE,
     VIEW_SIZE,
-    CardChoices,
     CardDescriber,
 )
 from solitaire_gym.agents.ppo.cards.torch_bags import bag_sums
@@ -34,8 +36,9 @@ class CardScorerPolicy(ScoringPolicy):
     """A policy for `MaskablePPO` that knows which card lies where.
 
     It scores each move from the position after it: from the planner's features, for which it
-    learns rows of its own, and from what the shipped planner's network makes of them. It does not
-    search. It takes the arguments of `MoveScorerPolicy`.
+    learns rows of its own, and from what the shipped planner's network makes of them. A compound
+    move, which carries a sequence in several steps, adds to the odds of its first step. The policy
+    looks no further than that one move. It takes the arguments of `MoveScorerPolicy`.
     """
 
     def make_layers(self, actor: Sequence[int], critic: Sequence[int]) -> None:
@@ -49,6 +52,13 @@ class CardScorerPolicy(ScoringPolicy):
         self.scorer = nn.Sequential(*perceptron([*actor, 2], activation, first=True))
         self.critic = nn.Sequential(*perceptron([VIEW_SIZE + ROW_WIDTH, *critic, 1], activation))
         self.trust = nn.Parameter(torch.tensor([0.5]))  # In the planner's value of a move.
+        self.register_buffer(COMPOUNDS_MARK, torch.ones(1))
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """Load weights, to score the kinds of move that they were trained on."""
+        self._describer.takes_compounds = takes = COMPOUNDS_MARK in state_dict
+        self.register_buffer(COMPOUNDS_MARK, self.trust.new_ones(1) if takes else None)
+        return super().load_state_dict(state_dict, *args, **kwargs)
 
     def describe(self, boards: Array, masks: Array) -> CardChoices:
         """What `judge` takes. As many threads make it as torch has."""
@@ -56,11 +66,12 @@ class CardScorerPolicy(ScoringPolicy):
 
     def judge(self, choices: CardChoices) -> Judgement:  # type: ignore[override]
         """Score the moves, and value the positions."""
-        views, moves, positions, is_valued, is_allowed = map(
+        views, moves, owners, positions, is_valued, is_allowed = map(
             self._tensor,
             (
                 choices.summaries,
                 choices.moves,
+                choices.owners,
                 choices.positions,
                 choices.is_valued,
                 choices.is_allowed,
@@ -69,14 +80,22 @@ class CardScorerPolicy(ScoringPolicy):
         bags = np.concatenate([choices.position_bags, choices.move_bags])
         own, changes = bag_sums(self.rows, choices.rows, bags).split([len(views), len(moves)])
         seen = torch.cat([views, own * POSITION_BAG_SCALE], 1)
-        hidden = at(self.context(seen), positions)
+        games = at(positions, owners)
+        hidden = at(self.context(seen), games)
         hidden.addmm_(moves, self.move.weight.T)
         hidden.addmm_(changes, self.move_bag.weight.T, alpha=MOVE_BAG_SCALE)
         scores, outlooks = self.scorer(hidden).unbind(1)
         scores = SCORE_SCALE * scores + VALUE_SCALE * self.trust * moves[:, VALUE]
-        valued = log_softmax(scores.detach().where(is_valued, NEVER), positions, len(views))
+        valued = log_softmax(scores.detach().where(at(is_valued, owners), NEVER), games, len(views))
         values = self.critic(seen)[:, 0].index_add(
-            0, positions, valued.exp() * outlooks, alpha=OUTLOOK_SCALE
+            0, games, valued.exp() * outlooks, alpha=OUTLOOK_SCALE
         )
-        allowed = scores.where(is_allowed, NEVER)
+        allowed = _pooled(scores, owners, len(positions)).where(is_allowed, NEVER)
         return Judgement(log_softmax(allowed, positions, len(views)), values)
+
+
+def _pooled(scores: Tensor, owners: Tensor, count: int) -> Tensor:
+    """The score of each of `count` actions. Its odds are those of all its moves together."""
+    zeros = scores.new_zeros(count)
+    best = zeros.scatter_reduce(0, owners, scores.detach(), "amax", include_self=False)
+    return best + zeros.index_add(0, owners, (scores - at(best, owners)).exp()).log()
