@@ -61,6 +61,13 @@ class Weights:
     def variant(self) -> Variant:
         return find_variant(self.config.get("variant"))
 
+    @property
+    def reads_refined(self) -> bool:
+        """For a card scorer, its keyword `refined`."""
+        policy = self.config.get("policy")
+        kwargs = policy.get("kwargs") if isinstance(policy, dict) else None
+        return isinstance(kwargs, dict) and kwargs.get("refined") is True
+
     def save(self, path: PathLike) -> None:
         """Write a weights file, in one step."""
         tensors = {name: np.asarray(tensor, order="C") for name, tensor in self.tensors.items()}
@@ -159,7 +166,7 @@ class Weights:
     def _names_read(self) -> list[str]:
         # Known by a layer of its own, so that a user's subclass counts too.
         is_card_scorer = any(name.endswith("move_bag.weight") for name in self.tensors)
-        return [name_for_scorers(self.variant)] if is_card_scorer else []
+        return [name_for_scorers(self.variant, self.reads_refined)] if is_card_scorer else []
 
     def _checksum(self, note: Mapping[str, Any]) -> str:
         return hashlib.sha256(f"{self.digest}{json.dumps(note)}".encode()).hexdigest()
@@ -187,9 +194,9 @@ class Weights:
         return replace(self, tensors=self.part(NETWORK), figures={"steps": steps})
 
 
-def name_for_scorers(variant: Variant) -> str:
-    """The shipped network that card scorers read. It stays when the planner gets a better one."""
-    return f"self-play-{variant.name}"
+def name_for_scorers(variant: Variant, refined: bool) -> str:
+    """A shipped network that card scorers read. It stays when the planner gets a better one."""
+    return f"{'refined' if refined else 'self-play'}-{variant.name}"
 
 
 def require_networks(reads: Mapping[str, str], reader: str) -> None:

@@ -44,9 +44,13 @@ _FIGURES = [f"chance_{name}" for name in Fit._fields]
 
 def fit_of(weights: Weights) -> Fit:
     """Weights that have none of their own, as in an unfinished run, take the shipped planner's."""
-    if _FIGURES[0] not in weights.figures:
-        shipped = AGENTS["planner"].weights_file(weights.variant)
-        return fit_of(Weights.load(shipped)) if shipped else Fit()
+    if _FIGURES[0] in weights.figures:
+        return _own_fit(weights)
+    shipped = AGENTS["planner"].weights_file(weights.variant)
+    return _own_fit(Weights.load(shipped)) if shipped else Fit()
+
+
+def _own_fit(weights: Weights) -> Fit:
     numbers = [weights.figures.get(name, "") for name in _FIGURES]
     if not all(isinstance(each, int | float) and math.isfinite(each) for each in numbers):
         raise InputError(f"{weights.source} is damaged: its chance of a win is not three numbers")

@@ -198,3 +198,27 @@ def test_an_exported_card_scorer_plays_as_its_weights_do(tmp_path):
         chances = agent.policy_output(board, mask).probabilities
         assert chances[int(action)] == pytest.approx(max(chances.values()), abs=1e-3)
         board, *_, info = env.step(action)
+
+
+def test_the_keyword_refined_chooses_the_network_that_is_read_and_named(tmp_path):
+    weights, (boards, masks) = Weights.find("shipped:ppo-spider4"), own_views("spider4")
+    config = weights.config | {"policy": weights.config["policy"] | {"kwargs": {"refined": True}}}
+    replace(weights, config=config, reads={}).save(path := tmp_path / "refined.safetensors")
+    assert Weights.load(path).reads == {
+        "refined-spider4": Weights.find("shipped:refined-spider4").digest
+    }
+    actions = load_agent(path, "spider4").act_batch(boards, masks).tolist()
+    assert actions != load_agent("ppo", "spider4").act_batch(boards, masks).tolist()
+    load_policy(Weights.load(path)).save(tmp_path / "policy")
+    policy = solitaire_gym.CardScorerPolicy.load(tmp_path / "policy", "cpu")
+    assert actions == policy(torch.tensor(boards), True, masks)[0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("variant", "refined", "cause"),
+    [("streets", True, "refined-streets"), ("maria", "no", "true or false")],
+)
+def test_a_network_that_cannot_be_read_is_refused(variant, refined, cause, tmp_path):
+    policy = {"name": "card-scorer", "kwargs": {"refined": refined}}
+    with pytest.raises(solitaire_gym.InputError, match=cause):
+        solitaire_gym.train({"variant": variant, "steps": 1, "policy": policy}, tmp_path / "run")

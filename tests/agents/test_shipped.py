@@ -24,6 +24,7 @@ BARS = {
     "ppo-spider4": (40, 13),
     "ppo-streets": (40, 53),
     "refined-maria": (30, 27),
+    "refined-spider1": (30, 94),
     "refined-spider2": (30, 40),
     "refined-spider4": (30, 12),
     "self-play-forty-thieves": (30, 25),

@@ -15,6 +15,7 @@ from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import Deal, read_deals
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.ppo.imitation import Imitator
+from solitaire_gym.training.ppo.quick_choice import quicken
 from solitaire_gym.training.ppo.rollouts import keep_inputs
 from solitaire_gym.training.ppo.vec_env import SolitaireVecEnv
 from solitaire_gym.training.protocol import Round, between
@@ -62,6 +63,7 @@ class PPOLearner:
         with self._torch(), taking_kwargs(config.model_dump()):
             self._model = build_model(config, seed, deals)
         keep_inputs(self._model)
+        quicken(self._model.policy)
         self._model.set_logger(Logger(None, []))
         self._policy = self._model.policy
         self._imitator = (

@@ -19,7 +19,8 @@ SCORE_SCALE, VALUE_SCALE, OUTLOOK_SCALE = 3.0, 10.0, 0.3
 class CardScorerAgent(ScoringAgent):
     def __init__(self, weights: Weights) -> None:
         super().__init__(weights, VIEW_SIZE + ROW_WIDTH, MOVE_SIZE, outputs=2)
-        self._describer = CardDescriber(weights.variant, COMPOUNDS_MARK in weights.tensors)
+        takes_compounds = COMPOUNDS_MARK in weights.tensors
+        self._describer = CardDescriber(weights.variant, weights.reads_refined, takes_compounds)
         self._rows = weights.tensor("rows", MAX_ROWS, ROW_WIDTH)
         self._move_bag = weights.tensor("move_bag.weight", self._move.shape[1], ROW_WIDTH).T.copy()
         self._trust = weights.tensor("trust", 1)

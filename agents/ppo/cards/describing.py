@@ -66,11 +66,13 @@ _FEWEST_FOR_A_THREAD = 128
 
 
 class CardDescriber:
-    """Raises `InputError` if no planner is shipped for the variant."""
+    """Raises `InputError` if no such network is shipped for the variant."""
 
-    def __init__(self, variant: Variant, takes_compounds: bool = True) -> None:
+    def __init__(
+        self, variant: Variant, refined: bool = False, takes_compounds: bool = True
+    ) -> None:
         self._variant, self.takes_compounds, self._desks = variant, takes_compounds, list[_Desk]()
-        self._network = network_from(Weights.find(f"shipped:{name_for_scorers(variant)}"))
+        self._network = network_from(Weights.find(f"shipped:{name_for_scorers(variant, refined)}"))
 
     def __call__(self, boards: Array, masks: Array, threads: int = 1) -> CardChoices:
         """Describe the moves that are on offer. No hidden card is turned."""

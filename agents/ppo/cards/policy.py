@@ -29,6 +29,7 @@ from solitaire_gym.agents.ppo.cards.describing import (
 from solitaire_gym.agents.ppo.cards.torch_bags import bag_sums
 from solitaire_gym.agents.ppo.own_policy import NEVER
 from solitaire_gym.agents.ppo.scoring import Judgement, ScoringPolicy, perceptron
+from solitaire_gym.common.errors import InputError, quote
 from solitaire_gym.envs.engine.table import Array
 
 
@@ -38,12 +39,33 @@ class CardScorerPolicy(ScoringPolicy):
     It scores each move from the position after it: from the planner's features, for which it
     learns rows of its own, and from what the shipped planner's network makes of them. A compound
     move, which carries a sequence in several steps, adds to the odds of its first step. The policy
-    looks no further than that one move. It takes the arguments of `MoveScorerPolicy`.
+    looks no further than that one move.
+
+    Args:
+        *args: The spaces and the schedule, which `MaskablePPO` gives.
+        refined: Read the network `refined-VARIANT`, and not `self-play-VARIANT`.
+        **kwargs: The keywords of `MoveScorerPolicy`.
+
+    Raises:
+        InputError: A features extractor is given, or no such network is shipped.
     """
+
+    def __init__(self, *args: Any, refined: bool = False, **kwargs: Any) -> None:
+        if not isinstance(refined, bool):
+            raise InputError(f"refined must be true or false, not {quote(refined)}")
+        self._refined = refined
+        super().__init__(*args, **kwargs)
+
+    def own_keywords(self) -> dict[str, Any]:
+        """The keywords that `save` stores besides those of the stock policy."""
+        return super().own_keywords() | {"refined": self._refined}
 
     def make_layers(self, actor: Sequence[int], critic: Sequence[int]) -> None:
         """Make the table of rows, the scorer and the critic."""
-        self._describer, activation = CardDescriber(self._variant), self.activation_fn
+        self._describer, activation = (
+            CardDescriber(self._variant, self._refined),
+            self.activation_fn,
+        )
         self.rows = nn.Parameter(0.02 * torch.randn(MAX_ROWS, ROW_WIDTH))
         self.move = nn.Linear(MOVE_SIZE, actor[0], bias=False)
         self.move_bag = nn.Linear(ROW_WIDTH, actor[0], bias=False)

@@ -1,0 +1,24 @@
+# The shipped planner for one suit: refined-spider2, trained on in this game.
+variant: spider1
+algorithm: self-play
+start_from: shipped:refined-spider2
+steps: 20_000_000
+
+self_play:
+  nodes: 40
+  final_nodes: 80
+  games: 192
+  memory: 100_000
+  learning_rate: 1e-4
+  final_learning_rate: 7e-6
+  averaging: 0.05
+  final_averaging: 0.008
+  td_lambda: 0.4
+  win_weight: 0.95
+  sampled_deals: 1
+  luck_samples: 10
+  sure_value: 0.99
+
+validation:
+  deals: validation:500
+  every: 20_000_000
