@@ -116,6 +116,7 @@ class PPOConfig(Section):
     clip_range: Annotated[float, Field(gt=0, le=1)] = 0.2
     value_weight: Annotated[float, Field(ge=0, le=100)] = 0.5
     max_grad_norm: Annotated[float, Field(gt=0, le=1000)] = 0.5
+    sure_value: Annotated[float, Field(gt=0, le=1)] = 1.0
 
     @model_validator(mode="after")
     def _minibatches_are_sound(self) -> Self:
@@ -245,6 +246,8 @@ class Config(Section):
                 raise ValueError(f"the {key} section has no effect without algorithm: {reader}")
         if self.imitation.share and self.algorithm != "ppo":
             raise ValueError("imitation has no effect without algorithm: ppo")
+        if self.ppo.sure_value < 1 and self.policy.name != "card-scorer":
+            raise ValueError("ppo.sure_value is for a card scorer, which reads the planner's value")
         return self
 
     @model_validator(mode="after")

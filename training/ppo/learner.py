@@ -17,20 +17,24 @@ from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.ppo.imitation import Imitator
 from solitaire_gym.training.ppo.quick_choice import quicken
 from solitaire_gym.training.ppo.rollouts import keep_inputs
+from solitaire_gym.training.ppo.sure_games import StopsSureGames
 from solitaire_gym.training.ppo.vec_env import SolitaireVecEnv
 from solitaire_gym.training.protocol import Round, between
 from solitaire_gym.training.torch_support import TorchContext, load_moments, moments_of
 
 
 def build_model(
-    config: Config, seed: int | None, deals: Sequence[Deal] | None = None
+    config: Config,
+    seed: int | None,
+    deals: Sequence[Deal] | None = None,
+    env: type[SolitaireVecEnv] = SolitaireVecEnv,
 ) -> MaskablePPO:
     """The model for a config. A seed also seeds the global generators, which the model uses."""
     ppo = config.ppo
     policy, arguments = policy_recipe(config.model_dump())
     return MaskablePPO(
         policy,
-        SolitaireVecEnv(config.variant, ppo.envs, deals=deals, **config.env.model_dump()),
+        env(config.variant, ppo.envs, deals=deals, **config.env.model_dump()),
         learning_rate=ppo.learning_rate,
         n_steps=ppo.rollout_steps,
         batch_size=ppo.batch_size,
@@ -60,8 +64,11 @@ class PPOLearner:
         self._config, self._torch, self._steps = config, TorchContext(config), 0
         variant = find_variant(config.variant)
         deals = None if config.deals is None else read_deals(variant, config.deals)
+        env = StopsSureGames if config.ppo.sure_value < 1 else SolitaireVecEnv
         with self._torch(), taking_kwargs(config.model_dump()):
-            self._model = build_model(config, seed, deals)
+            self._model = build_model(config, seed, deals, env)
+        if isinstance(self._model.env, StopsSureGames):
+            self._model.env.serve(self._model, config.ppo.sure_value)
         keep_inputs(self._model)
         quicken(self._model.policy)
         self._model.set_logger(Logger(None, []))

@@ -139,7 +139,7 @@ class SolitaireVecEnv(VecEnv):
             IllegalMoveError: An action is masked, and `on_illegal` is `"raise"`. No game moves.
             InputError: An action is outside the space, or the env has not been reset.
         """
-        frame = self._batch.step(self._actions, autoreset=False)
+        frame = self._frame = self._batch.step(self._actions, autoreset=False)
         outcomes = frame.outcomes
         rewards, dones = outcomes["reward"].astype(np.float32), outcomes["end"] != 0
         self._returns += outcomes["reward"]
@@ -156,8 +156,7 @@ class SolitaireVecEnv(VecEnv):
                     "terminal_observation": frame.observations[game].copy(),
                     "TimeLimit.truncated": info["end"] == ENDS[TRUNCATED],
                 }
-            self._batch.restart(ended, frame)
-            self._begin(ended, frame)
+            self._restart(ended)
         return frame.observations, rewards, dones, infos
 
     def action_masks(self) -> Array:
@@ -260,6 +259,11 @@ class SolitaireVecEnv(VecEnv):
         """Close the windows of the `"human"` mode."""
         for renderer in self._renderers:
             renderer.close()
+
+    def _restart(self, games: Array) -> None:
+        """Start these games anew, in the observations of the last step too."""
+        self._batch.restart(games, self._frame)
+        self._begin(games, self._frame)
 
     def _begin(self, games: Array, frame: Frame) -> None:
         self._returns[games] = 0
