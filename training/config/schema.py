@@ -117,6 +117,12 @@ class PPOConfig(Section):
     value_weight: Annotated[float, Field(ge=0, le=100)] = 0.5
     max_grad_norm: Annotated[float, Field(gt=0, le=1000)] = 0.5
     sure_value: Annotated[float, Field(gt=0, le=1)] = 1.0
+    luck_weight: Annotated[float, Field(ge=0, le=10_000)] = 0.0
+
+    @property
+    def is_guided(self) -> bool:
+        """Whether the planner's network watches the games."""
+        return self.sure_value < 1 or self.luck_weight > 0
 
     @model_validator(mode="after")
     def _minibatches_are_sound(self) -> Self:
@@ -246,8 +252,6 @@ class Config(Section):
                 raise ValueError(f"the {key} section has no effect without algorithm: {reader}")
         if self.imitation.share and self.algorithm != "ppo":
             raise ValueError("imitation has no effect without algorithm: ppo")
-        if self.ppo.sure_value < 1 and self.policy.name != "card-scorer":
-            raise ValueError("ppo.sure_value is for a card scorer, which reads the planner's value")
         return self
 
     @model_validator(mode="after")
@@ -261,6 +265,8 @@ class Config(Section):
                 raise ValueError(f"the curriculum mixes more than ppo.envs games at {stage.step:,}")
         if self.curriculum and (self.policy.name == "card-scorer" or self.imitation.share):
             raise ValueError("a card scorer or imitation needs one planner, and so no curriculum")
+        if self.curriculum and self.ppo.is_guided:
+            raise ValueError("sure_value and luck_weight need one planner, and so no curriculum")
         return self
 
     @model_validator(mode="after")

@@ -14,10 +14,10 @@ from solitaire_gym.agents.weights import Tensors
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import Deal, read_deals
 from solitaire_gym.training.config.schema import Config
+from solitaire_gym.training.ppo.guided_env import GuidedVecEnv
 from solitaire_gym.training.ppo.imitation import Imitator
 from solitaire_gym.training.ppo.quick_choice import quicken
 from solitaire_gym.training.ppo.rollouts import keep_inputs
-from solitaire_gym.training.ppo.sure_games import StopsSureGames
 from solitaire_gym.training.ppo.vec_env import SolitaireVecEnv
 from solitaire_gym.training.protocol import Round, between
 from solitaire_gym.training.torch_support import TorchContext, load_moments, moments_of
@@ -64,11 +64,11 @@ class PPOLearner:
         self._config, self._torch, self._steps = config, TorchContext(config), 0
         variant = find_variant(config.variant)
         deals = None if config.deals is None else read_deals(variant, config.deals)
-        env = StopsSureGames if config.ppo.sure_value < 1 else SolitaireVecEnv
+        env = GuidedVecEnv if config.ppo.is_guided else SolitaireVecEnv
         with self._torch(), taking_kwargs(config.model_dump()):
             self._model = build_model(config, seed, deals, env)
-        if isinstance(self._model.env, StopsSureGames):
-            self._model.env.serve(self._model, config.ppo.sure_value)
+        if isinstance(self._model.env, GuidedVecEnv):
+            self._model.env.serve(self._model.policy, config, seed)
         keep_inputs(self._model)
         quicken(self._model.policy)
         self._model.set_logger(Logger(None, []))

@@ -3,9 +3,10 @@
 Stable-Baselines3's own normalises its logits three times, and draws a number for every action.
 """
 
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import torch
+from gymnasium.spaces import Discrete
 from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
@@ -16,7 +17,7 @@ _MASKED = -1e8
 def quicken(policy: MaskableActorCriticPolicy) -> None:
     """A subclass is left alone, since it may use more of its distribution than is here."""
     if type(policy) is MaskableActorCriticPolicy and policy.device.type == "cpu":
-        policy.action_dist = _QuickChoice(policy.action_net.out_features)
+        policy.action_dist = _QuickChoice(int(cast(Discrete[Any], policy.action_space).n))
 
 
 class _QuickChoice(MaskableCategoricalDistribution):

@@ -214,13 +214,13 @@ def _write_view(tree: Tree, network: Record, node: Record, view: Array) -> None:
     for index in range(WASTE + 1):
         links += tree.piles[node.piles[index]].links
         empty += index < context.table.piles and tree.piles[node.piles[index]].height == 0
-    view[VALUE] = _SUREST if node.home == DECK_SIZE else squeezed(playing_on)
-    view[_DEAL_VALUE] = squeezed(dealing) if context.stock else 0.0
+    view[VALUE] = _SUREST if node.home == DECK_SIZE else _squeezed(playing_on)
+    view[_DEAL_VALUE] = _squeezed(dealing) if context.stock else 0.0
     view[_LINKS], view[_EMPTY] = links / 8, empty / 4
 
 
 @inlined
-def squeezed(log_odds: float) -> float:
+def _squeezed(log_odds: float) -> float:
     return float(_SUREST * log_odds / np.sqrt(_SUREST**2 + log_odds**2))
 
 
