@@ -170,6 +170,10 @@ class Batch:
         """Start some games at random, and write what they show into the frame."""
         reset_games(games, self._pool, False, self.episodes, self.histories, *frame)
 
+    def restart_at(self, games: Array, starts: Array, frame: Frame) -> None:
+        """Like `restart`, at given starts. `starts` has one for each game of the batch."""
+        reset_games(games, starts, True, self.episodes, self.histories, *frame)
+
     def step(self, actions: Any, autoreset: bool) -> Frame:
         """Step every game. With `autoreset`, one that has ended starts anew instead."""
         actions, frame = self._checked(actions), self._new_frame()

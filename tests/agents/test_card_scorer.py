@@ -12,9 +12,9 @@ from sb3_contrib import MaskablePPO
 import solitaire_gym
 from solitaire_gym import Game, Move, load_agent
 from solitaire_gym.agents.migrations import COMPOUNDS_MARK
-from solitaire_gym.agents.ppo.cards.describing import VALUE, CardDescriber
+from solitaire_gym.agents.ppo.cards.describing import MOVE_SIZE, VALUE, CardDescriber
 from solitaire_gym.agents.ppo.cards.torch_bags import bag_sums, sums_in_torch
-from solitaire_gym.agents.ppo.networks import load_policy
+from solitaire_gym.agents.ppo.networks import load_policy, tensors_of
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.variants import find_variant
 from tests.helpers import NAMES, after_random_moves
@@ -121,7 +121,7 @@ def test_weights_that_were_trained_on_single_moves_score_no_others(tmp_path):
     assert actions != load_agent("ppo", "spider4").act_batch(boards, masks).tolist()
 
 
-@pytest.mark.parametrize("variant", ["spider4", "maria"])
+@pytest.mark.parametrize("variant", ["spider2", "maria"])
 def test_numpy_and_torch_agree(variant):
     agent, (boards, masks) = load_agent("ppo", variant), own_views(variant)
     policy, seen = load_policy(Weights.find(f"shipped:ppo-{variant}")), torch.tensor(boards)
@@ -203,7 +203,9 @@ def test_an_exported_card_scorer_plays_as_its_weights_do(tmp_path):
 def test_the_keyword_refined_chooses_the_network_that_is_read_and_named(tmp_path):
     weights, (boards, masks) = Weights.find("shipped:ppo-spider4"), own_views("spider4")
     config = weights.config | {"policy": weights.config["policy"] | {"kwargs": {"refined": True}}}
-    replace(weights, config=config, reads={}).save(path := tmp_path / "refined.safetensors")
+    policy = load_policy(weights := replace(weights, config=config, reads={}))
+    assert not policy.move.weight[:, MOVE_SIZE:].any()
+    replace(weights, tensors=tensors_of(policy)).save(path := tmp_path / "refined.safetensors")
     assert Weights.load(path).reads == {
         "refined-spider4": Weights.find("shipped:refined-spider4").digest
     }

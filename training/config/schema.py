@@ -118,11 +118,12 @@ class PPOConfig(Section):
     max_grad_norm: Annotated[float, Field(gt=0, le=1000)] = 0.5
     sure_value: Annotated[float, Field(gt=0, le=1)] = 1.0
     luck_weight: Annotated[float, Field(ge=0, le=10_000)] = 0.0
+    retries: Annotated[int, Field(ge=0, le=1000)] = 0
 
     @property
     def is_guided(self) -> bool:
         """Whether the planner's network watches the games."""
-        return self.sure_value < 1 or self.luck_weight > 0
+        return self.sure_value < 1 or self.luck_weight > 0 or self.retries > 0
 
     @model_validator(mode="after")
     def _minibatches_are_sound(self) -> Self:
@@ -266,7 +267,9 @@ class Config(Section):
         if self.curriculum and (self.policy.name == "card-scorer" or self.imitation.share):
             raise ValueError("a card scorer or imitation needs one planner, and so no curriculum")
         if self.curriculum and self.ppo.is_guided:
-            raise ValueError("sure_value and luck_weight need one planner, and so no curriculum")
+            raise ValueError(
+                "sure_value, luck_weight and retries need one planner, and so no curriculum"
+            )
         return self
 
     @model_validator(mode="after")

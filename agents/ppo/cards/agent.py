@@ -6,7 +6,7 @@ from solitaire_gym.agents.features.choices import Choices
 from solitaire_gym.agents.migrations import COMPOUNDS_MARK
 from solitaire_gym.agents.planner.network import MAX_ROWS
 from solitaire_gym.agents.ppo.cards.bags import ROW_WIDTH, sums_of
-from solitaire_gym.agents.ppo.cards.describing import MOVE_SIZE, VALUE, VIEW_SIZE, CardDescriber
+from solitaire_gym.agents.ppo.cards.describing import VALUE, VIEW_SIZE, CardDescriber
 from solitaire_gym.agents.ppo.scoring_agent import Scores, ScoringAgent, run
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.table import Array
@@ -18,9 +18,9 @@ SCORE_SCALE, VALUE_SCALE, OUTLOOK_SCALE = 3.0, 10.0, 0.3
 
 class CardScorerAgent(ScoringAgent):
     def __init__(self, weights: Weights) -> None:
-        super().__init__(weights, VIEW_SIZE + ROW_WIDTH, MOVE_SIZE, outputs=2)
         takes_compounds = COMPOUNDS_MARK in weights.tensors
         self._describer = CardDescriber(weights.variant, weights.reads_refined, takes_compounds)
+        super().__init__(weights, VIEW_SIZE + ROW_WIDTH, self._describer.move_size, outputs=2)
         self._rows = weights.tensor("rows", MAX_ROWS, ROW_WIDTH)
         self._move_bag = weights.tensor("move_bag.weight", self._move.shape[1], ROW_WIDTH).T.copy()
         self._trust = weights.tensor("trust", 1)

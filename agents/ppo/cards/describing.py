@@ -25,6 +25,7 @@ from solitaire_gym.agents.ppo.cards.bagging import (
 from solitaire_gym.agents.ppo.cards.choices import CardChoices
 from solitaire_gym.agents.ppo.cards.compounds import MOST_COMPOUNDS, list_compounds
 from solitaire_gym.agents.ppo.cards.mobility import MOBILITY_SIZE, write_mobility
+from solitaire_gym.agents.ppo.cards.reach import REACH_SIZE, write_reach
 from solitaire_gym.agents.search.compound import parts_of, single, steps_of
 from solitaire_gym.agents.search.records import SLOTS
 from solitaire_gym.agents.search.tree import (
@@ -51,6 +52,7 @@ VALUE, _DEAL_VALUE, _LINKS, _EMPTY, _STAGE, _TURNS, _TURN_GAIN, _GOES_HOME, VIEW
     _UNITS + MOBILITY_SIZE, _UNITS + MOBILITY_SIZE + 9
 )
 MOVE_SIZE = VIEW_SIZE + FACTS
+"""For a refined scorer in Spider, the reach after the move and the change in it follow."""
 _LENGTH = _STAGE
 """No move changes the stage, so in its row that place says how long a compound move is."""
 _SUREST = 4.0
@@ -73,13 +75,15 @@ class CardDescriber:
     ) -> None:
         self._variant, self.takes_compounds, self._desks = variant, takes_compounds, list[_Desk]()
         self._network = network_from(Weights.find(f"shipped:{name_for_scorers(variant, refined)}"))
+        self.move_size = MOVE_SIZE + 2 * REACH_SIZE * (refined and variant.family.moves_runs)
 
     def __call__(self, boards: Array, masks: Array, threads: int = 1) -> CardChoices:
         """Describe the moves that are on offer. No hidden card is turned."""
         tables = visible_tables(self._variant, boards)
         masks = checked_masks(self._variant, masks, len(tables))
         count = max(min(threads, len(tables) // _FEWEST_FOR_A_THREAD), 1)
-        self._desks += [_Desk(self._network) for _ in range(count - len(self._desks))]
+        while len(self._desks) < count:
+            self._desks.append(_Desk(self._network, self.move_size))
         describe = partial(_Desk.describe, with_compounds=self.takes_compounds)
         if count == 1:
             return describe(self._desks[0], tables, masks)
@@ -100,9 +104,9 @@ class _Room(NamedTuple):
     rows: Array
 
     @classmethod
-    def of(cls, moves: int) -> Self:
+    def of(cls, moves: int, move_size: int) -> Self:
         positions, actions, owners = np.empty((3, moves), np.int64)
-        described, bags = np.empty((moves, MOVE_SIZE), np.float32), np.empty((moves, 3), np.int64)
+        described, bags = np.empty((moves, move_size), np.float32), np.empty((moves, 3), np.int64)
         rows = np.empty(moves * _ROWS_FOR_A_MOVE, np.uint16)
         return cls(positions, actions, np.empty(moves, bool), described, owners, bags, rows)
 
@@ -110,17 +114,17 @@ class _Room(NamedTuple):
 class _Desk:
     """The memory of one thread."""
 
-    def __init__(self, network: Array) -> None:
+    def __init__(self, network: Array, move_size: int) -> None:
         tree = with_sums(new_tree(PILES_FOR_A_MOVE * (MAX_ACTIONS + MOST_COMPOUNDS)), network)
         self._tree = tree._replace(seen=tree.seen[:0])  # Nothing is searched.
-        self._network, self._room = network, _Room.of(MAX_MOVES)
+        self._network, self._room = network, _Room.of(MAX_MOVES, move_size)
 
     def describe(self, tables: Array, masks: Array, with_compounds: bool) -> CardChoices:
         views = np.zeros((len(tables), VIEW_SIZE), np.float32)
         bags = np.empty((len(tables), 3), np.int64)
         given = tables, masks, with_compounds, self._tree, self._network[0], views, bags
         while (ends := _describe(*given, self._room)) == _NO_ROOM:
-            self._room = _Room.of(4 * len(self._room.moves))
+            self._room = _Room.of(4 * len(self._room.moves), self._room.moves.shape[1])
         (offered, count, used), room = ends, self._room
         positions, actions = room.positions[:offered].copy(), room.actions[:offered].copy()
         return CardChoices(
@@ -164,6 +168,7 @@ def _describe(
     compounds, firsts = scratch(_MOST_WAYS, np.int64), scratch(_MOST_WAYS, np.int16)
     starts, tally = scratch(CHUNK, np.int64), scratch(MAX_ROWS, np.uint8)
     dropped, offered, count, used = scratch(MOST_DROPPED, np.uint16), 0, 0, 0
+    reach, with_reach = scratch(REACH_SIZE, np.float32), room.moves.shape[1] > MOVE_SIZE
     for position in range(len(tables)):
         table, view = tables[position], views[position]
         valued, found = _list_moves(table, masks[position], singles)
@@ -175,6 +180,8 @@ def _describe(
             return _NO_ROOM
         _write_view(tree, network, root, view)
         view[_STAGE] = context.stage / 4
+        if with_reach:
+            write_reach(tree.piles, root, reach)
         store(slots, 0, load(context.last_slots, 0, SLOTS))
         used = write_bag(tree, slots, starts, room.rows, used, bags[position])
         for place, first in enumerate(singles[:found]):
@@ -188,7 +195,7 @@ def _describe(
                 row, bag, room.owners[count] = room.moves[count], room.bags[count], offered
                 count += 1
                 bag[0] = bag[1] = bag[2] = used
-                for column in range(MOVE_SIZE):
+                for column in range(len(row)):
                     row[column] = 0
                 if first == DEAL:
                     row[VIEW_SIZE + DEALS] = 1
@@ -198,6 +205,8 @@ def _describe(
                 _write_change(tree, network, view, row)
                 source, target, cards, _ = parts_of(compounds[index])
                 state_facts(table, pack(source, target, cards), row[VIEW_SIZE:])
+                if with_reach:
+                    _write_reach_change(tree, reach, row[MOVE_SIZE:])
                 row[_LENGTH] = np.log2(steps_of(compounds[index]))
                 used = write_changed_rows(tree, slots, starts, tally, dropped, room.rows, bag)
             offered += 1
@@ -234,3 +243,10 @@ def _write_change(tree: Tree, network: Record, before: Array, change: Array) -> 
         change[index] *= _CHANGE_SCALE
     change[_TURNS], change[_TURN_GAIN] = node.turned, node.turned * change[VALUE]
     change[_GOES_HOME] = node.home > root.home
+
+
+@inlined
+def _write_reach_change(tree: Tree, before: Array, out: Array) -> None:
+    write_reach(tree.piles, tree.nodes[1], out)
+    for index in range(REACH_SIZE):
+        out[REACH_SIZE + index] = 2 * (out[index] - before[index])

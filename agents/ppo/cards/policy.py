@@ -43,7 +43,8 @@ class CardScorerPolicy(ScoringPolicy):
 
     Args:
         *args: The spaces and the schedule, which `MaskablePPO` gives.
-        refined: Read the network `refined-VARIANT`, and not `self-play-VARIANT`.
+        refined: Read the network `refined-VARIANT`, and not `self-play-VARIANT`. In Spider, also
+            see which cards each move leaves within reach.
         **kwargs: The keywords of `MoveScorerPolicy`.
 
     Raises:
@@ -67,7 +68,7 @@ class CardScorerPolicy(ScoringPolicy):
             self.activation_fn,
         )
         self.rows = nn.Parameter(0.02 * torch.randn(MAX_ROWS, ROW_WIDTH))
-        self.move = nn.Linear(MOVE_SIZE, actor[0], bias=False)
+        self.move = nn.Linear(self._describer.move_size, actor[0], bias=False)
         self.move_bag = nn.Linear(ROW_WIDTH, actor[0], bias=False)
         self.context = nn.Linear(VIEW_SIZE + ROW_WIDTH, actor[0])
         # A move gets a score, and an outlook that refines the critic's value.
@@ -80,6 +81,10 @@ class CardScorerPolicy(ScoringPolicy):
         """Load weights, to score the kinds of move that they were trained on."""
         self._describer.takes_compounds = takes = COMPOUNDS_MARK in state_dict
         self.register_buffer(COMPOUNDS_MARK, self.trust.new_ones(1) if takes else None)
+        if (move := state_dict.get("move.weight")) is not None and move.shape[1:] == (MOVE_SIZE,):
+            # The reach, if this policy sees it, starts with no effect.
+            move = nn.functional.pad(move, (0, self._describer.move_size - MOVE_SIZE))
+            state_dict = {**state_dict, "move.weight": move}
         return super().load_state_dict(state_dict, *args, **kwargs)
 
     def describe(self, boards: Array, masks: Array) -> CardChoices:

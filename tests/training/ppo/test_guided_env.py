@@ -1,3 +1,6 @@
+from collections import defaultdict
+from itertools import groupby
+
 import numpy as np
 import pytest
 import torch
@@ -5,16 +8,18 @@ import torch
 from solitaire_gym import InputError, SolitaireVecEnv
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine.cards import DECK_SIZE, FACE_DOWN
+from solitaire_gym.envs.engine.table import STOCK
+from solitaire_gym.envs.observations.board import HEIGHTS
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.ppo.learner import PPOLearner
 
 pytestmark = pytest.mark.slow
 
 
-def start(variant, sure_value=1.0, luck_weight=0.0):
+def start(variant, sure_value=1.0, luck_weight=0.0, retries=0):
     """A shipped policy's model, an ordinary env on the same deals, and the first boards."""
     weights = Weights.find(f"shipped:ppo-{variant}")
-    ppo = {"envs": 16, "sure_value": sure_value, "luck_weight": luck_weight}
+    ppo = {"envs": 16, "sure_value": sure_value, "luck_weight": luck_weight, "retries": retries}
     config = {"variant": variant, "steps": 1, "policy": weights.config["policy"], "ppo": ppo}
     learner = PPOLearner(load_config(config), 0)
     learner.load_network(weights.tensors)
@@ -69,8 +74,35 @@ def test_luck_is_nothing_on_average_and_goes_with_the_critics_surprise(variant):
     assert np.corrcoef(luck, surprise)[0, 1] > 0.5
 
 
-@pytest.mark.parametrize("key", ["sure_value", "luck_weight"])
-def test_a_curriculum_is_refused(key):
+def test_a_lost_game_is_retried_from_before_its_last_deal_with_other_hidden_cards():
+    (model, _, boards), starts, results = start("spider4", retries=2), defaultdict(list), set()
+    dealt_from = boards.copy()
+    for _ in range(500):
+        has_stock = boards[:, HEIGHTS + STOCK] > 0
+        dealt_from[has_stock] = boards[has_stock]
+        _, boards, _, dones, infos = step(model, boards)
+        results |= {game for game, info in enumerate(infos) if "is_success" in info}
+        for game in np.flatnonzero(dones):
+            [now] = model.env.get_attr("game", int(game))
+            assert now.observe("board").tolist() == boards[game].tolist()
+            is_retry = boards[game, HEIGHTS + STOCK] < 50
+            if is_retry and not (starts[game] and starts[game][-1]):
+                assert boards[game].tolist() == dealt_from[game].tolist()
+            starts[game].append(is_retry and tuple(now.to_dict()["stock"]))
+    streaks = [
+        list(stocks)
+        for each in starts.values()
+        for is_retry, stocks in groupby(each[:-1], bool)
+        if is_retry
+    ]
+    assert max(map(len, streaks)) == 2 and all(len(set(x)) == len(x) for x in streaks)
+    assert results == {0, 8} and not any(starts[0] + starts[8])
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("sure_value", 0.9), ("luck_weight", 1), ("retries", 1)]
+)
+def test_a_curriculum_is_refused(key, value):
     curriculum = [{"step": 0, "variants": ["spider1", "spider2"]}]
     with pytest.raises(InputError, match="need one planner"):
-        load_config("quickstart", {f"ppo.{key}": 0.9, "curriculum": curriculum})
+        load_config("quickstart", {f"ppo.{key}": value, "curriculum": curriculum})
