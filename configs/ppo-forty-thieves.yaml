@@ -1,4 +1,5 @@
 # The shipped PPO agent for Forty Thieves.
+# The shipped weights began from the ppo-maria of 0.1.0, and so score no compound moves.
 variant: forty-thieves
 start_from: shipped:ppo-maria   # Or a run folder, such as runs/ppo-maria.
 steps: 5_000_000

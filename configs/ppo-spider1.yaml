@@ -1,29 +1,28 @@
-# The shipped PPO agent for one suit: it imitates the planner, and then PPO goes on.
+# The shipped PPO agent for one suit.
 variant: spider1
-steps: 20_000_000
+start_from: shipped:ppo-spider2   # Or a run folder, such as runs/ppo-spider2.
+steps: 10_000_000
 
 policy:
   name: card-scorer
   actor: [96, 32]
   critic: [64, 32]
+  kwargs: {refined: true}
 
 env:
-  patience: 40
-
-imitation:
-  share: 0.04
-  nodes: 100
-  move_cost: 0.012
-  learning_rate: 2.5e-3
+  patience: 50
 
 ppo:
   envs: 1024
   batch_size: 2048
-  learning_rate: 7e-4
+  learning_rate: 3e-4
   gamma: 0.9999
-  entropy: 0.012
-  final_entropy: 0.002
+  entropy: 0.003
+  final_entropy: 0.001
+  luck_weight: 8.5
+  sure_value: 0.98
+  retries: 15
 
 validation:
-  deals: validation:1000
-  every: 5_000_000
+  deals: validation:300
+  every: 10_000_000

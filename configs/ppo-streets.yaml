@@ -1,4 +1,5 @@
 # The shipped PPO agent for Streets.
+# The shipped weights began from the ppo-maria of 0.1.0, and so score no compound moves.
 variant: streets
 start_from: shipped:ppo-maria   # Or a run folder, such as runs/ppo-maria.
 steps: 3_000_000

@@ -216,6 +216,14 @@ def test_the_keyword_refined_chooses_the_network_that_is_read_and_named(tmp_path
     assert actions == policy(torch.tensor(boards), True, masks)[0].tolist()
 
 
+def test_a_scorer_that_is_not_refined_can_start_from_one_that_is():
+    weights = Weights.find("shipped:ppo-spider2")
+    config = weights.config | {"policy": weights.config["policy"] | {"kwargs": {}}}
+    move = tensors_of(load_policy(replace(weights, config=config)))["move.weight"]
+    assert weights.reads_refined and weights.tensors["move.weight"][:, MOVE_SIZE:].any()
+    assert move.tolist() == weights.tensors["move.weight"][:, :MOVE_SIZE].tolist()
+
+
 @pytest.mark.parametrize(
     ("variant", "refined", "cause"),
     [("streets", True, "refined-streets"), ("maria", "no", "true or false")],

@@ -33,16 +33,17 @@ def test_shipped_weights_are_checked_and_met_no_test_deal(pattern, tmp_path):
 
 
 def test_a_card_scorer_of_any_release_refuses_another_planner(tmp_path, monkeypatch):
-    scorers = [SHIPPED / "ppo-spider1.safetensors", unpacked("runs", tmp_path) / "card-scorer-run"]
-    planner = Weights.find("shipped:self-play-spider1")
-    for scorer in scorers:
-        assert Weights.load(scorer).reads == {"self-play-spider1": planner.digest}
-    shutil.copy(
-        SHIPPED / "self-play-spider2.safetensors", tmp_path / "self-play-spider1.safetensors"
-    )
+    scorers = {
+        "refined-spider1": SHIPPED / "ppo-spider1.safetensors",
+        "self-play-spider1": unpacked("runs", tmp_path) / "card-scorer-run",
+    }
+    digests = {name: Weights.find(f"shipped:{name}").digest for name in scorers}
+    for name, scorer in scorers.items():
+        assert Weights.load(scorer).reads == {name: digests[name]}
+        shutil.copy(SHIPPED / "self-play-spider2.safetensors", tmp_path / f"{name}.safetensors")
     monkeypatch.setattr(module, "SHIPPED", tmp_path)
-    for scorer in scorers:
-        with pytest.raises(InputError, match=f"self-play-spider1 with the digest {planner.digest}"):
+    for name, scorer in scorers.items():
+        with pytest.raises(InputError, match=f"{name} with the digest {digests[name]}"):
             Weights.load(scorer)
 
 

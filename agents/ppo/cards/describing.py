@@ -52,7 +52,8 @@ VALUE, _DEAL_VALUE, _LINKS, _EMPTY, _STAGE, _TURNS, _TURN_GAIN, _GOES_HOME, VIEW
     _UNITS + MOBILITY_SIZE, _UNITS + MOBILITY_SIZE + 9
 )
 MOVE_SIZE = VIEW_SIZE + FACTS
-"""For a refined scorer in Spider, the reach after the move and the change in it follow."""
+MOVE_SIZE_WITH_REACH = MOVE_SIZE + 2 * REACH_SIZE
+"""A refined scorer in Spider also gets the reach after the move, and the change in it."""
 _LENGTH = _STAGE
 """No move changes the stage, so in its row that place says how long a compound move is."""
 _SUREST = 4.0
@@ -75,7 +76,8 @@ class CardDescriber:
     ) -> None:
         self._variant, self.takes_compounds, self._desks = variant, takes_compounds, list[_Desk]()
         self._network = network_from(Weights.find(f"shipped:{name_for_scorers(variant, refined)}"))
-        self.move_size = MOVE_SIZE + 2 * REACH_SIZE * (refined and variant.family.moves_runs)
+        with_reach = refined and variant.family.moves_runs
+        self.move_size = MOVE_SIZE_WITH_REACH if with_reach else MOVE_SIZE
 
     def __call__(self, boards: Array, masks: Array, threads: int = 1) -> CardChoices:
         """Describe the moves that are on offer. No hidden card is turned."""

@@ -22,6 +22,7 @@ from solitaire_gym.agents.ppo.cards.bags import ROW_WIDTH
 from solitaire_gym.agents.ppo.cards.choices import CardChoices
 from solitaire_gym.agents.ppo.cards.describing import (
     MOVE_SIZE,
+    MOVE_SIZE_WITH_REACH,
     VALUE,
     VIEW_SIZE,
     CardDescriber,
@@ -81,9 +82,10 @@ class CardScorerPolicy(ScoringPolicy):
         """Load weights, to score the kinds of move that they were trained on."""
         self._describer.takes_compounds = takes = COMPOUNDS_MARK in state_dict
         self.register_buffer(COMPOUNDS_MARK, self.trust.new_ones(1) if takes else None)
-        if (move := state_dict.get("move.weight")) is not None and move.shape[1:] == (MOVE_SIZE,):
-            # The reach, if this policy sees it, starts with no effect.
-            move = nn.functional.pad(move, (0, self._describer.move_size - MOVE_SIZE))
+        move = state_dict.get("move.weight")
+        if move is not None and move.shape[1:] in ((MOVE_SIZE,), (MOVE_SIZE_WITH_REACH,)):
+            # The reach starts with no effect, or is dropped by a policy that does not see it.
+            move = nn.functional.pad(move, (0, self._describer.move_size - move.shape[1]))
             state_dict = {**state_dict, "move.weight": move}
         return super().load_state_dict(state_dict, *args, **kwargs)
 
