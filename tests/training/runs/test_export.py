@@ -59,5 +59,5 @@ def test_an_export_replaces_an_export_and_no_model_of_ones_own(tiny_run, tmp_pat
 def test_an_exported_card_scorer_refuses_another_planner(tmp_path, monkeypatch):
     solitaire_gym.export("shipped:ppo-spider1", tmp_path / "agent.zip")
     monkeypatch.setattr("solitaire_gym.agents.weights.SHIPPED", tmp_path)
-    with pytest.raises(InputError, match="to read the network self-play-spider1"):
+    with pytest.raises(InputError, match="to read the network refined-spider1"):
         MaskablePPO.load(tmp_path / "agent.zip")
