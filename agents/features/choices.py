@@ -23,7 +23,8 @@ from solitaire_gym.envs.observations.reading import visible_tables
 
 MOVE_SIZE = SUMMARY_SIZE + FACTS
 """A move's row holds the change that it makes to the summary, and then its facts."""
-_ROUNDING = 1e-4
+ROUNDING = 1e-4
+"""Scores this close tie, since processors and batches of other sizes round equal ones apart."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,11 @@ def describe_choices(variant: Variant, boards: Array, masks: Array) -> Choices:
 
 
 def best_actions(choices: Choices, scores: Array) -> Array:
-    """For each position the first of its best, since processors round equal scores apart."""
+    """For each position the first of its best."""
     firsts = choices.positions.searchsorted(np.arange(len(choices.summaries) + 1))
     if (firsts[:-1] == firsts[1:]).any():
         raise InputError("the mask allows no action: the game is over")
-    bars = np.maximum.reduceat(scores, firsts[:-1]) - _ROUNDING
+    bars = np.maximum.reduceat(scores, firsts[:-1]) - ROUNDING
     best = np.flatnonzero(~(scores < bars[choices.positions]))
     actions: Array = choices.actions[best[best.searchsorted(firsts[:-1])]]
     return actions

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_gym.agents.features.choices import ROUNDING
 from solitaire_gym.agents.origins import Origin
 from solitaire_gym.agents.protocol import refuse_batch
 from solitaire_gym.common.errors import InputError, quote, truth
@@ -31,7 +32,11 @@ class PolicyAgent:
     def __init__(
         self, policy: Any, variant: Variant | None, scaler: Any = None, sampled: bool = False
     ) -> None:
+        from solitaire_gym.agents.ppo.own_policy import BoardPolicy
+
         self._policy, self._variant, self._scaler = policy, variant, scaler
+        # Only where moves share their weights do those onto like piles tie.
+        self._rounding = ROUNDING if isinstance(policy, BoardPolicy) else 0.0
         self._sampled, kind = truth("sampled", sampled), type(policy).__name__
         if (shape := policy.observation_space.shape) not in _OBSERVATIONS:
             raise InputError(f'this {kind} reads neither the "flat" nor the "board" observation')
@@ -85,7 +90,9 @@ class PolicyAgent:
         scores = self._scores(self._in_own_form(observations), np.asarray(masks, bool))
         if self._sampled:
             scores = scores + self._random.gumbel(size=scores.shape)
-        actions: Array = np.where(masks, scores, -np.inf).argmax(axis=1)
+        scores = np.where(masks, scores, -np.inf)
+        scores[scores >= scores.max(axis=1, keepdims=True) - self._rounding] = np.inf
+        actions: Array = scores.argmax(axis=1)
         return actions
 
     def _in_own_form(self, observations: Array) -> Array:

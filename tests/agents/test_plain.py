@@ -4,7 +4,7 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 
-from solitaire_gym import Game, PlainPolicy, cards_by_pile, moved_cards
+from solitaire_gym import Game, PlainPolicy, cards_by_pile, load_agent, moved_cards
 from solitaire_gym.agents.plain.network import PlainNetwork, PlainValue
 from solitaire_gym.agents.plain.tokens import PILES, Tokeniser
 from solitaire_gym.envs.engine.variants import find_variant
@@ -115,3 +115,16 @@ def test_actions_are_sampled_by_their_probabilities():
         actions, _, logs = policy(boards[:1].repeat(4000, 1), False, masks[:1].repeat(4000, 1))
     assert torch.allclose(actions.bincount(minlength=211) / 4000, expected, atol=0.03)
     assert torch.allclose(logs.exp(), expected[actions], atol=1e-5)
+
+
+def test_rounding_does_not_choose_between_moves_that_tie(monkeypatch):
+    """It varies with the size of a batch, so a game would depend on those played beside it."""
+    games, agent = [Game.deal("spider1", n) for n in range(300)], load_agent("ppo-plain", "spider1")
+    boards = np.array([game.observe("board") for game in games])
+    masks = np.array([game.action_mask() for game in games])
+    expected, scores = agent.act_batch(boards, masks), agent._scores(boards, masks)
+    error = np.linspace(0, 2e-5, masks.shape[1])
+    assert not np.array_equal((scores + error).argmax(1), (scores - error).argmax(1))
+    for rounded in (scores + error, scores - error):
+        monkeypatch.setattr(agent, "_scores", lambda *_, rounded=rounded: rounded)
+        assert np.array_equal(agent.act_batch(boards, masks), expected)
