@@ -24,6 +24,8 @@ from solitaire_gym.envs.jit.compiled import compiled
 _LEAVES, _FINALISTS = 32, 4
 _AT_SIGHT, _QUICK, _CLOSE = 0, 20, 150
 """The patience of a sample's search."""
+_BUDGET_STEP = 25_000
+"""Past this, more samples bring little, so the patience grows with each multiple of it."""
 _NODES_FOR_A_ROOT = 5
 """About what it costs to set up a sample."""
 _SAMPLES_AT_ONCE, _MAX_SAMPLES = 13, 260
@@ -50,7 +52,7 @@ class Lookahead:
     """Chooses among the leaves of a finished search."""
 
     def __init__(self) -> None:
-        self._trees = {each: Trees(MOST_NODES * each or 1) for each in (_AT_SIGHT, _QUICK, _CLOSE)}
+        self._trees = dict[int, Trees]()
         self._leaves, self._line = np.zeros(_LEAVES, np.int32), np.zeros(MAX_LINE, np.int16)
         self._nodes_left = 0
 
@@ -68,38 +70,45 @@ class Lookahead:
         rivals = _Rivals(tables, expit(nodes["value"]), expit(nodes["score"]), deals, seed)
         cards = DEAL_SIZES[tables["family"][0]] if deals else 1
         self._nodes_left = budget * math.isqrt(cards)
+        scale = max(budget // _BUDGET_STEP, 1)
         if cards > 1:  # The samples are then so noisy that their number matters most.
             ranked = yield from self._race(rivals, np.arange(len(leaves)), _AT_SIGHT)
+            if scale > 1:
+                ranked = yield from self._race(rivals, ranked[: 2 * _FINALISTS], _QUICK * scale)
         elif budget < 2 * _CLOSE_ROUND:
-            ranked = yield from self._screen(rivals, 0)
+            ranked = yield from self._screen(rivals, _QUICK, 0)
         else:
-            ranked = yield from self._screen(rivals, _CLOSE_ROUND)
-            ranked = yield from self._race(rivals, ranked[:_FINALISTS], _CLOSE)
+            ranked = yield from self._screen(rivals, _QUICK * scale, _CLOSE_ROUND * scale)
+            ranked = yield from self._race(rivals, ranked[:_FINALISTS], _CLOSE * scale)
         return int(leaves[ranked[0]])
 
-    def _screen(self, rivals: _Rivals, to_spare: int) -> Generator[Searches, None, Array]:
+    def _screen(
+        self, rivals: _Rivals, patience: int, to_spare: int
+    ) -> Generator[Searches, None, Array]:
         """Take a quick look at as many as the nodes allow. Returns their rows, the best first."""
         surprises = list[Array]()
         for row in range(len(rivals.tables)):
             if row < 2 or self._nodes_left > to_spare:
                 # Other samples than those of a race, which would share their errors.
-                surprises.append((yield from self._try(rivals, row, _MAX_SAMPLES, _QUICK)))
+                surprises.append((yield from self._try(rivals, row, _MAX_SAMPLES, patience)))
         estimates = rivals.scores[: len(surprises)] + _believed(np.array(surprises)).mean(1)
         return np.argsort(-estimates, kind="stable")
 
     def _race(
         self, rivals: _Rivals, live: Array, patience: int
     ) -> Generator[Searches, None, Array]:
-        """Try these rows round by round. Returns those that are left, the best first."""
-        surprises = np.zeros((len(rivals.tables), _MAX_SAMPLES))
+        """Try these rows round by round. Returns them, the best first."""
+        surprises, ranked = np.zeros((len(rivals.tables), _MAX_SAMPLES)), live.copy()
         for first in range(0, _MAX_SAMPLES, _SAMPLES_AT_ONCE):
             end = first + _SAMPLES_AT_ONCE
             for row in live.tolist():
                 surprises[row, first:end] = yield from self._try(rivals, row, first, patience)
-            live = live[_contenders(rivals.scores[live], surprises[live, :end])]
+            order, left = _standings(rivals.scores[live], surprises[live, :end])
+            ranked[: len(live)] = live[order]
+            live = ranked[:left]
             if len(live) < 2 or self._nodes_left <= 0:
                 break
-        return live
+        return ranked
 
     def _try(
         self, rivals: _Rivals, row: int, first: int, patience: int
@@ -107,7 +116,8 @@ class Lookahead:
         """By how much each of some samples turns out better than the leaf's value."""
         samples, values = np.empty(_SAMPLES_AT_ONCE, TABLE), np.empty(_SAMPLES_AT_ONCE)
         imagine_each(rivals.tables[row], rivals.deals, rivals.seed, first, samples)
-        yield (tried := searches(samples, patience, self._trees[patience]))
+        trees = self._trees.setdefault(patience, Trees(MOST_NODES * patience or 1))
+        yield (tried := searches(samples, patience, trees))
         self._nodes_left -= _note_values(tried.found, patience == _AT_SIGHT, values)
         surprises: Array = values - rivals.values[row]
         return surprises
@@ -121,13 +131,15 @@ def _believed(surprises: Array) -> Array:
     return believed
 
 
-def _contenders(scores: Array, surprises: Array) -> Array:
-    """The places of the leaves that may be the best, the likeliest first."""
+def _standings(scores: Array, surprises: Array) -> tuple[Array, int]:
+    """The places of the leaves in order, and how many at its front may be the best."""
     gains = _believed(surprises)
     estimates = scores + gains.mean(1)
-    leader, *others = np.argsort(-estimates, kind="stable")
+    leader = estimates.argmax()
     hopes = estimates + (gains - gains[leader]).std(1) / np.sqrt(gains.shape[1])
-    return np.array([leader, *(i for i in others if hopes[i] > estimates[leader] + _NEGLIGIBLE)])
+    is_out = hopes <= estimates[leader] + _NEGLIGIBLE
+    is_out[leader] = False
+    return np.lexsort((-estimates, is_out)), int((~is_out).sum())
 
 
 @compiled

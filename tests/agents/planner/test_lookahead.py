@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from solitaire_gym.agents.planner.lookahead import Lookahead, _contenders
+from solitaire_gym.agents.planner.lookahead import Lookahead, _standings
 from solitaire_gym.agents.planner.rivals import find_rivals
 from solitaire_gym.agents.planner.values import NetworkValue
 from solitaire_gym.agents.search.tree import NO_NODE
@@ -44,30 +44,48 @@ def test_a_leaf_in_another_situation_comes_before_a_slightly_better_twin():
 
 
 def test_shared_luck_counts_for_nothing_and_noise_for_little():
+    def standings(surprises):
+        order, left = _standings(scores, surprises)
+        return order[:left].tolist(), order[left:].tolist()
+
     random, scores = np.random.default_rng(0), np.array([0.5, 0.49, 0.45])
     luck, steady = random.normal(0, 0.2, 13), np.array([[0], [0.02], [0]])
-    assert _contenders(scores, luck + 0 * steady).tolist() == [0]
-    assert _contenders(scores, luck + steady).tolist() == [1]
+    assert standings(luck + 0 * steady) == ([0], [1, 2])
+    assert standings(luck + steady) == ([1], [0, 2])
     noise = random.normal(0, 0.2, (3, 13))
-    assert _contenders(scores, luck + steady + noise - noise.mean(1, keepdims=True))[0] == 0
+    assert standings(luck + steady + noise - noise.mean(1, keepdims=True))[0][0] == 0
+
+
+def with_many_rivals(kind):
+    return next(
+        (tree, best)
+        for tree, best in decisions("spider4")
+        if tree.nodes[kind][best] and len(rivals_of(tree, best)) == 8
+    )
+
+
+def patiences(tree, best, budget):
+    def thought():
+        for searches in Lookahead().best_leaf(tree, best, budget, np.uint64(0)):
+            asked.append(searches.patience)
+            yield searches
+
+    asked = []
+    NetworkValue(network("spider4")).think([thought()])
+    return asked
 
 
 def test_a_larger_budget_tries_more_leaves_and_then_looks_closer():
-    def patiences(budget):
-        def thought():
-            for searches in Lookahead().best_leaf(tree, best, budget, np.uint64(0)):
-                asked.append(searches.patience)
-                yield searches
+    tree, best = with_many_rivals("turned")
+    count = len(rivals_of(tree, best, 32))
+    least, more, most = (patiences(tree, best, budget) for budget in (1, 49_000, 75_000))
+    assert least == more[:2] and set(more[:count]) == {least[0]}
+    assert len(more) >= count + 4 and min(more[count:]) > least[0]
+    assert set(most) == {3 * patience for patience in more}
 
-        asked = []
-        NetworkValue(network("spider4")).think([thought()])
-        return asked
 
-    tree, best = next(
-        (tree, best)
-        for tree, best in decisions("spider4")
-        if tree.nodes["turned"][best] and len(rivals_of(tree, best)) == 8
-    )
-    count, least, most = len(rivals_of(tree, best, 32)), patiences(1), patiences(10**5)
-    assert least == most[:2] and set(most[:count]) == {least[0]}
-    assert len(most) >= count + 4 and min(most[count:]) > least[0]
+def test_only_a_large_budget_searches_the_samples_of_a_deal():
+    tree, best = with_many_rivals("deals")
+    at_sight, large = patiences(tree, best, 49_000), patiences(tree, best, 50_000)
+    assert set(at_sight) == {0} and large[: len(at_sight)] == at_sight
+    assert len(large) >= len(at_sight) + 8 and min(large[len(at_sight) :]) > 0
