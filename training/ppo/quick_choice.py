@@ -17,7 +17,7 @@ _MASKED = -1e8
 def quicken(policy: MaskableActorCriticPolicy) -> None:
     """A subclass is left alone, since it may use more of its distribution than is here."""
     if type(policy) is MaskableActorCriticPolicy and policy.device.type == "cpu":
-        policy.action_dist = _QuickChoice(int(cast(Discrete[Any], policy.action_space).n))
+        policy.action_dist = _QuickChoice(int(cast("Discrete[Any]", policy.action_space).n))
 
 
 class _QuickChoice(MaskableCategoricalDistribution):
