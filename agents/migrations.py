@@ -18,6 +18,7 @@ from solitaire_gym.envs.formats.deal_text import is_deal_text
 LATER_KEYS = {
     "luck_samples",
     "luck_weight",
+    "restarts",
     "retries",
     "sure_value",
     "move_cost",

@@ -178,6 +178,7 @@ class SelfPlayConfig(Section):
     sampled_deals: Annotated[Whole, Field(ge=0, le=100)] = 0
     luck_samples: Annotated[Whole, Field(ge=0, le=1000)] = 0
     sure_value: Annotated[float, Field(gt=0, le=1)] = 1.0
+    restarts: Annotated[float, Field(ge=0, le=0.9)] = 0.0
     myopic_games: Annotated[Whole, Field(ge=0, le=10**15)] = 0
 
     @property
@@ -283,8 +284,7 @@ class Config(Section):
 
     def ignored_keys(self) -> list[str]:
         """The dotted keys that were given, but that this algorithm does not read."""
-        is_compiled = self.algorithm == "self-play" and self.self_play.network == NNUE
-        ignored = ["device"] * (is_compiled and self.device == "cuda")
+        ignored = list[str]()
         for key in unread_by(self.algorithm):
             value, default = getattr(self, key), Config.model_fields[key].default
             if not isinstance(value, Section):

@@ -38,6 +38,8 @@ class Start(NamedTuple):
     tables: Array
     """An array of one."""
     seed: np.uint64
+    is_restart: bool = False
+    """Whether it begins in the middle of an earlier game."""
 
 
 class Played(NamedTuple):
@@ -45,7 +47,8 @@ class Played(NamedTuple):
     """Two for each search: a position on the way to the chosen leaf, and that leaf."""
     steps: int
     won: bool | None
-    """None for any game that was allowed to stop early, so that the others are a fair sample."""
+    """None for a restart or a game that may stop early, so that the others are a fair sample."""
+    is_restart: bool
 
 
 class SelfPlayer:
@@ -56,9 +59,9 @@ class SelfPlayer:
         self._free_trees: list[tuple[Trees, Trees]] = []
 
     def play(self, starts: Sequence[Start], settings: Settings) -> list[Played]:
-        games = [new_game(*start, settings) for start in starts]
+        games = [new_game(start.tables, start.seed, settings) for start in starts]
         self._value.think(map(self._thought, games), self._capacity)
-        return [_played(game) for game in games]
+        return [_played(game, start.is_restart) for game, start in zip(games, starts, strict=True)]
 
     def _thought(self, game: NotedGame) -> Thought:
         try:
@@ -101,8 +104,8 @@ def _play_alone(game: NotedGame, tree: Tree, root: Tree, network: Record) -> Non
         note_trials(game, trials)
 
 
-def _played(game: NotedGame) -> Played:
+def _played(game: NotedGame, is_restart: bool) -> Played:
     write_targets(game)
     samples, table = game.samples[: 2 * game.made[0]].copy(), game.tables[0]
-    won = rules.is_won(table) if game.settings.sure_value == 1 else None
-    return Played(samples, max(int(table["moves"]), 1), won)
+    won = rules.is_won(table) if game.settings.sure_value == 1 and not is_restart else None
+    return Played(samples, max(int(table["moves"]), 1), won, is_restart)
