@@ -29,8 +29,11 @@ def main(records: Path, run: str = "", share: float = SHARE) -> None:
         within = np.minimum(10 * chances, 9).astype(int) == tenth
         if count := len(set(seen.games[within])):
             said, happened = chances[within].mean(), seen.won[within].mean()
-            gap = 100 * (said - happened)
-            print(f"said {said:.1%}, won {happened:.1%}, off by {gap:+.1f}; {count} games")
+            gap, luck = 100 * (said - happened), 100 * seen.luck[within].mean()
+            print(
+                f"said {said:.1%}, won {happened:.1%}, off by {gap:+.1f}, "
+                f"or {gap + luck:+.1f} without the luck of the cards; {count} games"
+            )
 
 
 if __name__ == "__main__":

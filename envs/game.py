@@ -292,7 +292,12 @@ def tables_of(game: Game) -> Array:
 def history_of(game: Game) -> Array:
     """The table of every position since the game was dealt or built, the present one last."""
     start = game._tables if game._start is None else game._start
-    return queries.tables_along(start, np.frombuffer(game._played, np.int16).tolist())
+    return queries.tables_along(start, line_of(game))
+
+
+def line_of(game: Game) -> list[int]:
+    """The packed moves that lead from each table of `history_of` to the next."""
+    return np.frombuffer(game._played, np.int16).tolist()
 
 
 def removed_runs(game: Game) -> list[str]:

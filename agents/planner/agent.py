@@ -57,7 +57,7 @@ class Planner:
     observation = "board"
 
     def __init__(self, variant: Variant, value: Value, nodes: int, fit: Fit) -> None:
-        self._variant, self._value, self._fit = variant, value, fit
+        self._variant, self.value, self._fit = variant, value, fit
         self._thinker = Thinker(
             variant.family, whole_number("the planner's nodes", nodes, 1, MAX_NODES)
         )
@@ -103,7 +103,7 @@ class Planner:
 
     def _search(self, tables: Array, patience: int) -> float:
         search = searches(tables, patience, self._outlook)
-        self._value.think([iter([search])])
+        self.value.think([iter([search])])
         return float(search.found["value"][0])
 
     def _unseen(self) -> float:
@@ -116,7 +116,7 @@ class Planner:
         for row, course in enumerate(courses):
             course.see(tables[row : row + 1].copy(), masks[row])
         thoughts = (self._thinker.think(each, self._seed) for each in courses if not each.has_plan)
-        self._value.think(thoughts, self._thinker.capacity)
+        self.value.think(thoughts, self._thinker.capacity)
         rows = zip(courses, np.atleast_2d(observations), masks, strict=True)
         return [
             course.next_action() if course.has_plan else self._fallback.act(observation, mask)

@@ -8,7 +8,7 @@ from solitaire_gym.envs.engine.cards import ACE, DECK_SIZE, FACE_DOWN, KING, NO_
 from solitaire_gym.envs.engine.families import DEAL_SIZES
 from solitaire_gym.envs.engine.hashing import GOLDEN, mix
 from solitaire_gym.envs.engine.moves import DEAL
-from solitaire_gym.envs.engine.table import HOME, STOCK, Array, Table, height, top_card
+from solitaire_gym.envs.engine.table import HOME, STOCK, TABLE, Array, Table, height, top_card
 from solitaire_gym.envs.engine.variants import VARIANTS
 from solitaire_gym.envs.jit.compiled import compiled, inlined
 from solitaire_gym.envs.jit.intrinsics import scratch
@@ -69,6 +69,22 @@ def imagine_each(table: Table, deals: bool, seed: np.uint64, first: int, samples
     for index in range(len(samples)):
         samples[index] = table
         imagine(samples[index], deals, seed, first + index)
+
+
+@compiled
+def imagine_after(table: Table, move: int, seed: np.uint64, samples: Array) -> bool:
+    """Fill in samples of what may follow a move, if it shows a card. Returns whether it does."""
+    tables = scratch(1, TABLE)
+    tables[0] = table
+    seen, shows_a_card = tables[0], move == DEAL
+    hide(seen)
+    if move != DEAL:
+        rules.play(seen, move)
+    for pile in range(seen.piles):
+        shows_a_card |= height(seen, pile) > 0 and top_card(seen, pile) == NO_CARD
+    if shows_a_card:
+        imagine_each(seen, move == DEAL, seed, 0, samples)
+    return shows_a_card
 
 
 @inlined

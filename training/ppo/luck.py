@@ -5,15 +5,13 @@ import numpy as np
 from solitaire_gym.agents.planner.network import probability
 from solitaire_gym.agents.planner.nnue import sum_new_piles, values_of, with_sums
 from solitaire_gym.agents.planner.storing import network_from
-from solitaire_gym.agents.planner.unseen import hide, imagine_each
+from solitaire_gym.agents.planner.unseen import imagine_after
 from solitaire_gym.agents.search.tree import Tree, new_tree, plant
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.envs.engine import rules
-from solitaire_gym.envs.engine.cards import NO_CARD
 from solitaire_gym.envs.engine.masks import allows
-from solitaire_gym.envs.engine.moves import DEAL
-from solitaire_gym.envs.engine.table import TABLE, Array, Record, Table, height, top_card
-from solitaire_gym.envs.jit.compiled import compiled, inlined
+from solitaire_gym.envs.engine.table import TABLE, Array, Record, Table
+from solitaire_gym.envs.jit.compiled import compiled
 from solitaire_gym.envs.jit.intrinsics import scratch
 
 _SAMPLES = 10
@@ -48,30 +46,18 @@ def _judge(
     values: Array,
     luck: Array,
 ) -> None:
-    tables, samples = scratch(2, TABLE), scratch(_SAMPLES, TABLE)
+    tables, samples = scratch(1, TABLE), scratch(_SAMPLES, TABLE)
     for game in range(len(actions)):
         if not allows(episodes[game].allowed, actions[game]):
             continue
-        tables[0] = tables[1] = episodes[game].table
-        real, seen = tables[0], tables[1]
+        tables[0] = episodes[game].table
+        real = tables[0]
         move = rules.move_of(real, episodes[game].survey, actions[game])
-        hide(seen)
-        if move != DEAL:
-            rules.play(seen, move)
-        if move == DEAL or _shows_a_blank(seen):
+        if imagine_after(real, move, seeds[game], samples):
             rules.play(real, move)
             luck[game] = values[game] = _at_sight(tree, network, real)
-            imagine_each(seen, move == DEAL, seeds[game], 0, samples)
             for index in range(_SAMPLES):
                 luck[game] -= _at_sight(tree, network, samples[index]) / _SAMPLES
-
-
-@inlined
-def _shows_a_blank(table: Table) -> bool:
-    found = False
-    for pile in range(table.piles):
-        found |= height(table, pile) > 0 and top_card(table, pile) == NO_CARD
-    return found
 
 
 @compiled

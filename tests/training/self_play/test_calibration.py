@@ -8,7 +8,8 @@ from solitaire_gym import Game, InputError, load_agent
 from solitaire_gym.agents.planner.chance import Fit, fit_of
 from solitaire_gym.agents.weights import Weights
 from solitaire_gym.training.runs import loop
-from solitaire_gym.training.self_play.calibration import Outlooks, fitted
+from solitaire_gym.training.self_play.calibration import Outlooks, fitted, outlooks
+from tests.agents.helpers import records_of
 from tests.training.helpers import SELF_PLAY, train
 
 pytestmark = pytest.mark.slow
@@ -20,7 +21,7 @@ def made_up(truth, games):
     random = np.random.default_rng(0)
     log_odds, unseen = random.normal(0, 2, games), random.random(games)
     won = random.random(games) < expit(truth.corrected(log_odds, unseen))
-    return Outlooks(log_odds, unseen, won, np.arange(games))
+    return Outlooks(log_odds, unseen, won, np.zeros(games), np.arange(games))
 
 
 def test_many_games_give_the_true_fit_and_few_stay_near_the_usual_one():
@@ -28,6 +29,23 @@ def test_many_games_give_the_true_fit_and_few_stay_near_the_usual_one():
     assert fitted(made_up(truth, 20_000), usual) == pytest.approx(truth, abs=0.1)
     assert fitted(made_up(truth, 2), usual) == pytest.approx(usual, abs=0.9)
     assert fitted(made_up(truth, 0), usual) == usual
+
+
+def test_a_fit_is_not_misled_by_luck_that_it_is_told_of():
+    truth = Fit(1.0, 0.0, 0.0)
+    seen = made_up(truth._replace(offset=1.0), 2000)
+    luck = seen.won - expit(seen.log_odds)
+    assert fitted(seen, truth).offset > 0.7
+    assert fitted(seen._replace(luck=luck), truth) == pytest.approx(truth, abs=0.01)
+
+
+def test_luck_explains_most_of_a_result_and_is_zero_on_average(tmp_path):
+    records = records_of(tmp_path, "spider4", "planner", "0-23", planner_nodes=20)
+    seen = outlooks(load_agent("planner", "spider4"), records, share=0.02)
+    firsts = np.unique(seen.games, return_index=True)[1]
+    surprise, luck = (seen.won - expit(seen.log_odds))[firsts], seen.luck[firsts]
+    assert (surprise - luck).var() < surprise.var() / 2
+    assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
 
 
 def test_a_run_ends_with_a_fit_of_its_own_which_its_agent_uses(tmp_path, monkeypatch):
