@@ -297,7 +297,7 @@ def history_of(game: Game) -> Array:
 
 def line_of(game: Game) -> list[int]:
     """The packed moves that lead from each table of `history_of` to the next."""
-    return np.frombuffer(game._played, np.int16).tolist()
+    return memoryview(game._played).cast("h").tolist()
 
 
 def removed_runs(game: Game) -> list[str]:

@@ -87,7 +87,7 @@ def _log_odds(shape: Shape, dense: Tensor, inputs: Tensor, batch: dict[str, Tens
     heads += layer["output_bias"][..., 0].flatten()
     stage, which = batch["stage"].long() * shape.stages // STAGES, batch["output"].long()
     own_and_shared = torch.stack([2 * stage + which, 2 * shape.stages + which], 1)
-    return heads.gather(1, own_and_shared).sum(1)
+    return torch.gather(heads, 1, own_and_shared).sum(1)
 
 
 def _update_parts(
@@ -97,14 +97,16 @@ def _update_parts(
     squares = changes.square().mean(1)
     moved = torch.where(scales > 0, squares.lerp(scales, float(backprop.ROW_DECAY)), squares)
     scales.copy_(torch.where(is_used, moved, scales))
-    steps = changes * (scales + backprop.LEAST_SCALE).rsqrt()[:, None]
+    steps = changes * (scales + float(backprop.LEAST_SCALE)).rsqrt()[:, None]
     steps = (steps + state["parts"] * backprop.WEIGHT_DECAY) * (rate * is_used[:, None])
     state["parts"] -= steps
-    state["bias"] += (steps * uses).sum(0) / len(inputs) - inputs.mean(0) * backprop.CENTRING
+    state["bias"] += ((steps * uses).sum(0) - inputs.sum(0) * float(backprop.CENTRING)) / len(
+        inputs
+    )
 
 
 def _update_dense(state: dict[str, Tensor], gradient: Tensor, rate: float, updates: int) -> None:
     step = rate * math.sqrt(1 - float(backprop.SQUARE_DECAY) ** updates)
     state["means"].lerp_(gradient, 1 - float(backprop.MEAN_DECAY))
     state["squares"].lerp_(gradient.square(), 1 - float(backprop.SQUARE_DECAY))
-    state["dense"] -= step * state["means"] * (state["squares"] + backprop.TINY).rsqrt()
+    state["dense"] -= step * state["means"] * (state["squares"] + float(backprop.TINY)).rsqrt()
