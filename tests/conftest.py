@@ -2,12 +2,14 @@ import gc
 import json
 import signal
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import solitaire_gym
 from solitaire_gym.agents import known_lines
+from solitaire_gym.agents.planner.agent import DEFAULT_NODES, OTHER_DEFAULT_NODES
 from tests.helpers import TINY_RUN
 
 settings.register_profile(
@@ -30,6 +32,13 @@ gc.set_threshold(50_000, 20, 100)
 def own_hint_lines(tmp_path_factory):
     """The user's file may hold the lines of another planner."""
     known_lines.FILE = tmp_path_factory.mktemp("hints") / "lines.sqlite"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_planner():
+    """Hints and reviews take the default budget, which is slow. This one looks ahead too."""
+    with patch.dict(DEFAULT_NODES, dict.fromkeys(DEFAULT_NODES, OTHER_DEFAULT_NODES)):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,23 +1,18 @@
 import json
-from functools import cache
 
 import gymnasium as gym
 
-from solitaire_gym import Game, evaluate, solve
-from solitaire_gym.agents.solver.limits import proof_nodes
+from solitaire_gym import evaluate
 from solitaire_gym.envs.engine.variants import find_variant
-from solitaire_gym.evaluation.winnable import CANDIDATES
+from solitaire_gym.envs.formats.deal_sets import read_deals
 
 
 def board_env(variant):
     return gym.make(find_variant(variant).env_id, observation="board", mask_repeats=True)
 
 
-@cache
 def winnable_deal(variant):
-    """The first deal of the `winnable` list, also for a variant whose list is not yet made."""
-    nodes = proof_nodes(find_variant(variant))
-    return next(n for n in CANDIDATES if solve(Game.deal(variant, n), max_nodes=nodes).moves)
+    return read_deals(find_variant(variant), "winnable")[0]
 
 
 def records_of(folder, variant, agent, deals, **settings):

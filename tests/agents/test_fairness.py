@@ -7,6 +7,7 @@ import runpy
 import zlib
 from dataclasses import replace
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from solitaire_gym import Game, hint
 from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.envs.engine.variants import VARIANTS
 from solitaire_gym.envs.runtime.batch import Batch
+from solitaire_gym.evaluation import games
 from tests.agents.helpers import records_of, winnable_deal
 from tests.helpers import NAMES, ROOT, after_random_moves, reshuffled
 
@@ -64,17 +66,24 @@ def twin(start, moves):
     }
 
 
+def ending_after(steps):
+    """Later moves would be compared with nothing."""
+    makers = {name: getattr(games, name) for name in ("SolitaireEnv", "EnvOptions")}
+    return patch.multiple(games, **{n: partial(m, max_steps=steps) for n, m in makers.items()})
+
+
 def ignores_unseen_cards(folder, variant, agent, **settings):
     play = partial(records_of, folder, variant.name, agent, **settings)
     start = Game.deal(variant.name, winnable_deal(variant.name)).to_dict()
-    [moves] = (record["moves"] for record in play([start]))
-    counts = sorted({min(count, len(moves) - 1) for count in MOVES_BEFORE_THE_SHUFFLE})
-    twins = [twin(start, moves[:count]) for count in counts]
-    assert twins[0] != start
-    return all(
-        record["moves"][: count + 1] == moves[: count + 1]
-        for count, record in zip(counts, play(twins), strict=True)
-    )
+    with ending_after(max(MOVES_BEFORE_THE_SHUFFLE) + 1):
+        [moves] = (record["moves"] for record in play([start]))
+        counts = sorted({min(count, len(moves) - 1) for count in MOVES_BEFORE_THE_SHUFFLE})
+        twins = [twin(start, moves[:count]) for count in counts]
+        assert twins[0] != start
+        return all(
+            record["moves"][: count + 1] == moves[: count + 1]
+            for count, record in zip(counts, play(twins), strict=True)
+        )
 
 
 @pytest.mark.slow
