@@ -10,9 +10,9 @@ from solitaire_gym.envs.formats.deal_sets import read_deals, start_table
 from solitaire_gym.training.config.schema import Config
 from solitaire_gym.training.protocol import Round, between, draw_deal
 from solitaire_gym.training.self_play.actors import Actors
-from solitaire_gym.training.self_play.games import Played, Start
+from solitaire_gym.training.self_play.games import Start
 from solitaire_gym.training.self_play.nnue_trainer import NnueTrainer
-from solitaire_gym.training.self_play.restarts import restarts
+from solitaire_gym.training.self_play.restarts import Restarts
 from solitaire_gym.training.self_play.targets import Settings
 from solitaire_gym.training.self_play.trainer import Trainer
 
@@ -27,7 +27,7 @@ class SelfPlayLearner:
         self._variant, self._random = find_variant(config.variant), np.random.default_rng(seed)
         self._deals = None if config.deals is None else read_deals(self._variant, config.deals)
         self._trainer, self._games = _trainer(config, seed), 0
-        self._last_games: list[Played] = []
+        self._restarts = Restarts(self._variant, [])
         self.actors: Actors | None = None
         """Where the games are played, if not in this process."""
 
@@ -58,14 +58,16 @@ class SelfPlayLearner:
         else:
             games, error = self._trainer.play_and_learn(self._starts(config.games), settings, rate)
         self._trainer.blend(_falling(config.averaging, config.final_averaging, progress))
-        self._games, self._last_games = self._games + len(games), games
+        self._games += len(games)
+        if config.restarts:
+            self._restarts = Restarts(self._variant, games)
         measures = {"value_loss": error, "learning_rate": rate, "games": self._games}
         wins = [game.won for game in games if game.won is not None]
         return Round(sum(game.steps for game in games), wins, measures)
 
     def _starts(self, count: int) -> list[Start]:
         wanted = self._random.binomial(count, self._config.restarts)
-        again = restarts(self._variant, self._last_games, wanted, self._random)
+        again = self._restarts.draw(wanted, self._random)
         deals = [draw_deal(self._deals, self._random) for _ in range(count - len(again))]
         seeds = self._random.integers(2**64, size=len(deals), dtype=np.uint64)
         pairs = zip(deals, seeds, strict=True)

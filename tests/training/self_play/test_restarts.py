@@ -10,7 +10,7 @@ from solitaire_gym.envs.observations.board import BOARD_SIZE, write_board
 from solitaire_gym.training.config.loading import load_config
 from solitaire_gym.training.self_play.games import SelfPlayer, Start
 from solitaire_gym.training.self_play.learner import SelfPlayLearner
-from solitaire_gym.training.self_play.restarts import restarts
+from solitaire_gym.training.self_play.restarts import Restarts
 from solitaire_gym.training.self_play.targets import Settings
 from tests.agents.planner.test_search import network
 
@@ -26,7 +26,7 @@ def first_game(name):
 
 
 def drawn(name, games, count):
-    return restarts(find_variant(name), games, count, np.random.default_rng(0))
+    return Restarts(find_variant(name), games).draw(count, np.random.default_rng(0))
 
 
 def board_of(start):
