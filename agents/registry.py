@@ -51,7 +51,7 @@ AGENTS = {
             "planner",
             "Planner",
             "planner.agent:planner_agent",
-            weights=("refined-{}", "self-play-{}"),
+            weights=("drilled-{}", "refined-{}", "self-play-{}"),
             setting="planner_nodes",
         ),
         BuiltIn("solver", "Solver", "solver.agent:SolverAgent", fair=False, setting="limits"),

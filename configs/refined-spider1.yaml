@@ -1,4 +1,4 @@
-# The shipped planner for one suit: refined-spider2, trained on in this game.
+# For one suit, and read by its card scorer: refined-spider2, trained on in this game.
 variant: spider1
 algorithm: self-play
 start_from: shipped:refined-spider2

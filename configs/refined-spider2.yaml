@@ -1,4 +1,4 @@
-# The shipped planner for two suits: refined-spider4, trained on in this game.
+# For two suits, and read by its card scorer: refined-spider4, trained on in this game.
 variant: spider2
 algorithm: self-play
 start_from: shipped:refined-spider4

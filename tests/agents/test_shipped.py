@@ -13,6 +13,8 @@ PLANNER_NODES = 20
 # The number of test deals, and the least mean of the cards that go home in them. Each bar lies
 # about halfway between the shipped weights and the better of scrambled and untrained ones.
 BARS = {
+    "drilled-spider1": (30, 94),
+    "drilled-spider2": (30, 40),
     "plain-maria": (30, 23),
     "plain-spider1": (20, 62),
     "plain-spider2": (20, 30),

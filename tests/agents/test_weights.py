@@ -23,7 +23,7 @@ def test_no_damaged_byte_goes_unnoticed(tmp_path):
             Weights.load(path)
 
 
-@pytest.mark.parametrize("pattern", ["ppo-*", "plain-*", "refined-*", "self-play-*"])
+@pytest.mark.parametrize("pattern", ["drilled-*", "ppo-*", "plain-*", "refined-*", "self-play-*"])
 def test_shipped_weights_are_checked_and_met_no_test_deal(pattern, tmp_path):
     for path in SHIPPED.glob(pattern):
         assert Weights.load(path).leaks == []
