@@ -284,7 +284,8 @@ class Config(Section):
 
     def ignored_keys(self) -> list[str]:
         """The dotted keys that were given, but that this algorithm does not read."""
-        ignored = list[str]()
+        is_compiled = self.algorithm == "self-play" and self.self_play.network == NNUE
+        ignored = ["device"] * (is_compiled and self.device == "cuda")
         for key in unread_by(self.algorithm):
             value, default = getattr(self, key), Config.model_fields[key].default
             if not isinstance(value, Section):

@@ -41,11 +41,11 @@ FEATURES = np.dtype(
 _PARTS = MAX_ROWS + 1024
 """The rows' own parts come first, and then the factors."""
 _FACTORS_OF_A_ROW = 8
-ROW_DECAY, MEAN_DECAY, SQUARE_DECAY = np.float32(0.99), np.float32(0.9), np.float32(0.999)
-CENTRING, PART_RATE, WEIGHT_DECAY = np.float32(0.02), 0.5, 0.5
-LEAST_SCALE = np.float32(5e-5)
+_ROW_DECAY, _MEAN_DECAY, _SQUARE_DECAY = np.float32(0.99), np.float32(0.9), np.float32(0.999)
+_CENTRING, _PART_RATE, _WEIGHT_DECAY = np.float32(0.02), 0.5, 0.5
+_LEAST_SCALE = np.float32(5e-5)
 """Added to each scale, so that a rare part with a small gradient takes a small step."""
-TINY = np.float32(1e-12)
+_TINY = np.float32(1e-12)
 _ZEROS = np.zeros(max(WIDTHS), np.float32)
 
 
@@ -219,16 +219,16 @@ def _update_parts(
     for good. `uses` counts each part's samples, and `sums` is the total of the samples' inputs.
     """
     rows, changes, share = networks[0].rows, networks[1].rows, np.float32(1 / batch_size)
-    parts, rate, width = optimizer.parts, rate * PART_RATE, row_size(rows)
+    parts, rate, width = optimizer.parts, rate * _PART_RATE, row_size(rows)
     mean = load(changes, BIAS_ROW, width) * share
-    bias = load(rows, BIAS_ROW, width) - load(sums, 0, width) * (share * CENTRING)
+    bias = load(rows, BIAS_ROW, width) - load(sums, 0, width) * (share * _CENTRING)
     for part in touched:
         change = load(changes, part, width) - mean * uses[part]
         square, scale = total(change * change) / np.float32(width), optimizer.scales[part]
-        scale = ROW_DECAY * scale + (1 - ROW_DECAY) * square if scale else square
+        scale = _ROW_DECAY * scale + (1 - _ROW_DECAY) * square if scale else square
         optimizer.scales[part] = scale
-        step = change * (rate / np.sqrt(np.float32(scale + LEAST_SCALE)))
-        step += load(parts, part, width) * (rate * WEIGHT_DECAY)
+        step = change * (rate / np.sqrt(np.float32(scale + _LEAST_SCALE)))
+        step += load(parts, part, width) * (rate * _WEIGHT_DECAY)
         store(parts, part, load(parts, part, width) - step)
         store(changes, part, load(_ZEROS, 0, width))
         bias += step * (share * uses[part])
@@ -240,14 +240,14 @@ def _update_parts(
 @compiled
 def _update_dense(weights: Array, gradient: Array, optimizer: Record, rate: float) -> None:
     optimizer.updates += 1
-    step = np.float32(rate * np.sqrt(1 - float(SQUARE_DECAY) ** optimizer.updates))
+    step = np.float32(rate * np.sqrt(1 - float(_SQUARE_DECAY) ** optimizer.updates))
     means, squares, one = optimizer.means, optimizer.squares, np.float32(1)
     for index in range(len(means)):
-        # TINY keeps the averages of an idle weight from sinking to slow, denormal numbers.
-        change = gradient[index] + TINY
-        means[index] = MEAN_DECAY * means[index] + (one - MEAN_DECAY) * change
-        squares[index] = SQUARE_DECAY * squares[index] + (one - SQUARE_DECAY) * change * change
-        weights[index] -= step * means[index] / np.sqrt(squares[index] + TINY)
+        # _TINY keeps the averages of an idle weight from sinking to slow, denormal numbers.
+        change = gradient[index] + _TINY
+        means[index] = _MEAN_DECAY * means[index] + (one - _MEAN_DECAY) * change
+        squares[index] = _SQUARE_DECAY * squares[index] + (one - _SQUARE_DECAY) * change * change
+        weights[index] -= step * means[index] / np.sqrt(squares[index] + _TINY)
         gradient[index] = 0
 
 

@@ -4,8 +4,7 @@ In each round the threads play games with the averaged network, while one of the
 games of the round before. So the result does not depend on the number of threads.
 """
 
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -29,15 +28,12 @@ from solitaire_gym.training.self_play.games import Played, SelfPlayer, Start
 from solitaire_gym.training.self_play.targets import Settings
 from solitaire_gym.training.self_play.trainer import Trainer
 
-_LEAST_GPU_BATCH = 1024
-"""With smaller ones, starting the GPU's work takes longer than compiled code takes to do it."""
-
 
 class NnueTrainer(Trainer):
     def __init__(self, config: Config, seed: int) -> None:
         super().__init__(config, seed, FEATURES)
         variant, self._threads = find_variant(config.variant), config.threads
-        self._learn_on_gpu = _learning_on_gpu(config)
+        self._tree, self._tables = new_tree(1), blank_tables(variant)
         self._variant, self._shape = variant, config.self_play.shape
         known, chosen = FEATURE_TABLES[variant.family], config.self_play.tables
         self._features = {name: known[name] for name in known if name in (chosen or known)}
@@ -51,7 +47,7 @@ class NnueTrainer(Trainer):
         self._playing = aligned_zeros(1, self._shape.record())
         self._numbers = self._exact.view(np.float32).reshape(3, -1)
         self._player = SelfPlayer(NetworkValue(self._playing), config.self_play.most_nodes)
-        self._last_samples: Sequence[Array] = []
+        self._last_games: list[Played] = []
         backprop.start_at_random(self._exact[:1], self._optimizer, self._random)
         self._play_latest()
 
@@ -59,10 +55,10 @@ class NnueTrainer(Trainer):
         self, starts: Sequence[Start], settings: Settings, rate: float
     ) -> tuple[list[Played], float]:
         with ThreadPoolExecutor(self._threads) as pool:
-            error = pool.submit(self._learn_from, self._last_samples, rate)
-            played = pool.map(lambda start: self._play(start, settings), starts)
-            games, self._last_samples = zip(*played, strict=True)
-        return list(games), error.result()
+            error = pool.submit(self.learn, self._last_games, rate)
+            games = pool.map(lambda start: self._player.play([start], settings)[0], starts)
+            self._last_games = list(games)
+        return self._last_games, error.result()
 
     def blend(self, share: float) -> None:
         backprop.blend(self._numbers[2], self._numbers[0], share)
@@ -71,7 +67,7 @@ class NnueTrainer(Trainer):
             self._playing[name] = self._exact[name][2]
 
     def warm_up(self, start: Start, settings: Settings) -> None:
-        self._play(start, settings)
+        self._remembered(self._player.play([start], settings)[0].samples)
 
     def network(self) -> Tensors:
         return tensors_of(self._playing, self._variant.family, self._features)
@@ -98,43 +94,25 @@ class NnueTrainer(Trainer):
     def load_state(self, tensors: Tensors) -> None:
         _copy_into(self._state(), tensors)
 
-    def _play(self, start: Start, settings: Settings) -> tuple[Played, Array]:
-        [game] = self._player.play([start], settings)
-        return game, self._remembered(game.samples)
-
     def _play_latest(self) -> None:
         self.learn([], 0.0)  # It sums the rows from their parts.
         self._exact[2] = self._exact[0]
         self.blend(0.0)
 
     def _remembered(self, samples: Array) -> Array:
-        described, table = np.empty(len(samples), FEATURES), blank_tables(self._variant)[0]
-        _describe(new_tree(1), table, self._is_learned, samples, described)
+        described = np.empty(len(samples), FEATURES)
+        _describe(self._tree, self._tables[0], self._is_learned, samples, described)
         return described
 
     def _update(self, batches: Array, rate: float) -> float:
         state = self._exact, self._numbers, self._optimizer[0], self._factors
-        learn = self._learn_on_gpu or backprop.learn
-        return learn(*state, self._memory.samples, batches, rate)
+        return backprop.learn(*state, self._memory.samples, batches, rate)
 
     def _state(self) -> Tensors:
         """Views of all that resuming needs."""
         names = self._optimizer.dtype.names or ()
         optimizer = {f"optimizer/{name}": self._optimizer[name] for name in names}
         return {"latest": self._numbers[0], "average": self._numbers[2]} | optimizer
-
-
-def _learning_on_gpu(config: Config) -> Callable[..., float] | None:
-    """What takes the place of `backprop.learn`, if the run is to use a GPU and there is one."""
-    gains = config.self_play.batch_size >= _LEAST_GPU_BATCH
-    if config.device == "cpu" or (config.device == "auto" and not gains):
-        return None
-    from solitaire_gym.training.self_play.torch_backprop import learning_on_gpu
-
-    learn = learning_on_gpu()
-    if learn is None and config.device == "cuda":
-        warnings.warn("device is cuda, but torch finds no GPU, so the CPU learns", stacklevel=1)
-    return learn
 
 
 @compiled

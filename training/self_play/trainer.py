@@ -31,7 +31,11 @@ class Trainer(ABC):
 
     def learn(self, games: Sequence[Played], rate: float) -> float:
         """Remember these games, and learn from as many more samples. Returns the squared error."""
-        return self._learn_from([self._remembered(game.samples) for game in games], rate)
+        settings, before = self._settings, self._memory.added
+        for game in games:
+            self._memory.add(self._remembered(game.samples))
+        updates = int(np.ceil(settings.reuse * (self._memory.added - before) / settings.batch_size))
+        return self._update(self._memory.draw((updates, settings.batch_size), self._random), rate)
 
     @abstractmethod
     def play_and_learn(
@@ -58,13 +62,6 @@ class Trainer(ABC):
 
     @abstractmethod
     def load_state(self, tensors: Tensors) -> None: ...
-
-    def _learn_from(self, remembered: Sequence[Array], rate: float) -> float:
-        settings, before = self._settings, self._memory.added
-        for samples in remembered:
-            self._memory.add(samples)
-        updates = int(np.ceil(settings.reuse * (self._memory.added - before) / settings.batch_size))
-        return self._update(self._memory.draw((updates, settings.batch_size), self._random), rate)
 
     def _remembered(self, samples: Array) -> Array:
         return samples
