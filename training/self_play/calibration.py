@@ -24,6 +24,8 @@ from solitaire_gym.evaluation.jobs import PlayJob
 SHARE = 0.025
 """Of a game's positions, so many are drawn."""
 _LUCK_SAMPLES, _LUCK_PATIENCE = 13, 20
+_SURE = 5.0
+"""Beyond these log-odds a result varies less than the estimate of its luck, so that is left in."""
 _GAMES_AT_ONCE = 8
 _FEWEST_SECONDS = 10
 _DOUBT = Fit(slope=0.3, offset=1.0, unseen=1.5)
@@ -73,11 +75,12 @@ def fitted(seen: Outlooks, usual: Fit) -> Fit:
     """The likeliest fit, given the usual one, and these results with their luck taken out."""
     is_open = np.abs(seen.log_odds) < CERTAIN
     log_odds, unseen, won, luck, games = (column[is_open] for column in seen)
+    results = won - luck * (np.abs(log_odds) < _SURE)
     weight = min(_RESULTS_IN_A_GAME * len(set(games)) / max(len(games), 1), 1)
 
     def loss(numbers: Array) -> float:
         said = Fit(*numbers).corrected(log_odds, unseen)
-        likelihood = (log_expit(-said) + (won - luck) * said).sum()
+        likelihood = (log_expit(-said) + results * said).sum()
         return float(np.square((numbers - usual) / _DOUBT).sum() / 2 - weight * likelihood)
 
     best = minimize(loss, usual, bounds=[(0, None), (None, None), (None, None)])

@@ -126,3 +126,10 @@ def test_the_blind_chance_of_the_best_leaf_is_the_chance_before_it(variant):
         if np.sum(observation[:HEIGHTS] == FACE_DOWN) < np.sum(before[:HEIGHTS] == FACE_DOWN):
             leaves += agent.blind_chance(before, action) == agent.win_chance(before)
     assert leaves >= 5
+
+
+@pytest.mark.parametrize("variant", ["spider1", "spider4", "maria"])
+def test_the_largest_default_budget_plays(variant):
+    """The other tests are given a smaller one."""
+    agent, game = load_agent("planner", variant, planner_nodes=100_000), Game.deal(variant, 0)
+    assert game.action_mask()[agent.act(game.observe("board"), game.action_mask())]

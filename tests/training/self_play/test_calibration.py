@@ -39,6 +39,15 @@ def test_a_fit_is_not_misled_by_luck_that_it_is_told_of():
     assert fitted(seen._replace(luck=luck), truth) == pytest.approx(truth, abs=0.01)
 
 
+def test_a_poor_estimate_of_the_luck_in_sure_positions_does_not_flatten_the_fit():
+    truth = Fit(1.0, 0.0, 0.0)
+    seen = made_up(truth, 2000)
+    is_sure = seen.games % 2 == 0
+    log_odds = np.where(is_sure, 12, seen.log_odds)
+    seen = seen._replace(log_odds=log_odds, won=seen.won | is_sure, luck=0.02 * is_sure)
+    assert fitted(seen, truth).slope == pytest.approx(1, abs=0.15)
+
+
 def test_luck_explains_most_of_a_result_and_is_zero_on_average(tmp_path):
     records = records_of(tmp_path, "spider4", "planner", "0-23", planner_nodes=20)
     seen = outlooks(load_agent("planner", "spider4"), records, share=0.02)
