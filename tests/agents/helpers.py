@@ -1,18 +1,27 @@
 import json
+from contextlib import suppress
+from functools import cache
 
 import gymnasium as gym
 
-from solitaire_gym import evaluate
+from solitaire_gym import Game, InputError, evaluate, solve
+from solitaire_gym.agents.solver.limits import proof_nodes
 from solitaire_gym.envs.engine.variants import find_variant
 from solitaire_gym.envs.formats.deal_sets import read_deals
+from solitaire_gym.evaluation.winnable import CANDIDATES
 
 
 def board_env(variant):
     return gym.make(find_variant(variant).env_id, observation="board", mask_repeats=True)
 
 
+@cache
 def winnable_deal(variant):
-    return read_deals(find_variant(variant), "winnable")[0]
+    """The first deal of the `winnable` list, also for a variant whose list is not yet made."""
+    with suppress(InputError):
+        return read_deals(find_variant(variant), "winnable")[0]
+    nodes = proof_nodes(find_variant(variant))
+    return next(n for n in CANDIDATES if solve(Game.deal(variant, n), max_nodes=nodes).moves)
 
 
 def records_of(folder, variant, agent, deals, **settings):
