@@ -31,7 +31,7 @@ from solitaire_gym.envs.engine.table import Array
 from solitaire_gym.envs.engine.variants import Variant
 from solitaire_gym.envs.observations.reading import visible_tables
 
-DEFAULT_NODES = {"spider1": 100_000, "spider2": 100_000, "spider4": 92_000, "maria": 64_000}
+DEFAULT_NODES = {"spider1": 100_000, "spider2": 64_000, "spider4": 92_000, "maria": 64_000}
 OTHER_DEFAULT_NODES = 8000
 BATCH_DEFAULT_NODES = 1000
 """A function of boards takes far longer for a node than the shipped network."""

@@ -1,7 +1,8 @@
 """Looking past the next hidden card: the best leaves are tried on imagined cards.
 
-Every leaf meets the same samples, so their luck cancels. Many leaves get a quick look, which picks
-a few finalists. Those are tried again and again, until all but one have fallen clearly behind.
+Many leaves get a quick look, which picks a few finalists. Where a turned card can be one of few,
+they are tried on every one. Otherwise all meet the same samples, so that their luck cancels, and
+the finalists are tried again and again, until all but one have fallen clearly behind.
 """
 
 import math
@@ -12,13 +13,13 @@ import numpy as np
 from scipy.special import expit
 
 from solitaire_gym.agents.planner.network import probability
+from solitaire_gym.agents.planner.prospects import DEAD_END, Prospects
 from solitaire_gym.agents.planner.rivals import find_rivals
-from solitaire_gym.agents.planner.unseen import imagine_each
-from solitaire_gym.agents.planner.values import Searches, Trees, searches
-from solitaire_gym.agents.search.best_first import MAX_LINE, MOST_NODES, play_to
+from solitaire_gym.agents.planner.unseen import imagine_each, kinds_unseen
+from solitaire_gym.agents.planner.values import Searches
 from solitaire_gym.agents.search.tree import NO_NODE, Tree
 from solitaire_gym.envs.engine.families import DEAL_SIZES
-from solitaire_gym.envs.engine.table import TABLE, Array
+from solitaire_gym.envs.engine.table import STOCK, TABLE, Array, height
 from solitaire_gym.envs.jit.compiled import compiled
 
 _LEAVES, _FINALISTS = 32, 4
@@ -34,8 +35,14 @@ _TYPICAL_ERROR = 0.01
 """Of the network's value for a leaf, when it is compared with a similar one."""
 _MOST_TRUST = 0.9
 _NEGLIGIBLE = 0.001
-_DEAD_END = 0.03
-"""About what self-play gives for a lost game."""
+_FEW_KINDS = 26
+"""Of unseen cards. Trying each of so many costs about as much as a race."""
+_EVERY_CARD_STEP = 100_000
+"""Like _BUDGET_STEP, where every card is tried. That takes about so many nodes, late in a game."""
+_LATE_STOCK = 10
+"""With at most one deal left the network errs the most, and a second card is worth a look."""
+_CLEAR_LEAD = 0.03
+"""A closer look seldom makes up so much."""
 
 
 class _Rivals(NamedTuple):
@@ -52,8 +59,7 @@ class Lookahead:
     """Chooses among the leaves of a finished search."""
 
     def __init__(self) -> None:
-        self._trees = dict[int, Trees]()
-        self._leaves, self._line = np.zeros(_LEAVES, np.int32), np.zeros(MAX_LINE, np.int16)
+        self._prospects, self._leaves = Prospects(), np.zeros(_LEAVES, np.int32)
         self._nodes_left = 0
 
     def best_leaf(
@@ -63,9 +69,7 @@ class Lookahead:
         leaves = self._leaves[: find_rivals(tree, best, self._leaves)]
         if len(leaves) < 2:
             return best
-        nodes, tables = tree.nodes[leaves], np.repeat(tree.context["table"], len(leaves))
-        for leaf, table in zip(leaves.tolist(), tables, strict=True):
-            play_to(tree.nodes, leaf, table, self._line)
+        nodes, tables = tree.nodes[leaves], self._prospects.tables_at(tree, leaves)
         deals = bool(nodes["deals"][0])
         rivals = _Rivals(tables, expit(nodes["value"]), expit(nodes["score"]), deals, seed)
         cards = DEAL_SIZES[tables["family"][0]] if deals else 1
@@ -77,10 +81,27 @@ class Lookahead:
                 ranked = yield from self._race(rivals, ranked[: 2 * _FINALISTS], _QUICK * scale)
         elif budget < 2 * _CLOSE_ROUND:
             ranked = yield from self._screen(rivals, _QUICK, 0)
+        elif not deals and kinds_unseen(tables[0]) <= _FEW_KINDS:
+            ranked = yield from self._try_every_card(rivals, max(budget // _EVERY_CARD_STEP, 1))
         else:
             ranked = yield from self._screen(rivals, _QUICK * scale, _CLOSE_ROUND * scale)
             ranked = yield from self._race(rivals, ranked[:_FINALISTS], _CLOSE * scale)
         return int(leaves[ranked[0]])
+
+    def _try_every_card(self, rivals: _Rivals, scale: int) -> Generator[Searches, None, Array]:
+        """A quick look at all the leaves, then a close one. Returns the finalists, best first."""
+        quick, close, live = _QUICK * scale, _CLOSE * scale, np.arange(len(rivals.tables))
+        is_late = height(rivals.tables[0], STOCK) <= _LATE_STOCK
+        for patiences in (quick,), (close, quick) if is_late else (close,):
+            expected = np.empty(len(live))
+            for index, table in enumerate(rivals.tables[live]):
+                expected[index] = yield from self._prospects.expected(table, *patiences)
+            estimates = rivals.scores[live] + _MOST_TRUST * (expected - rivals.values[live])
+            order = np.argsort(-estimates, kind="stable")[:_FINALISTS]
+            live = live[order[estimates[order] > estimates.max() - _CLEAR_LEAD]]
+            if len(live) < 2:
+                break
+        return live
 
     def _screen(
         self, rivals: _Rivals, patience: int, to_spare: int
@@ -116,8 +137,7 @@ class Lookahead:
         """By how much each of some samples turns out better than the leaf's value."""
         samples, values = np.empty(_SAMPLES_AT_ONCE, TABLE), np.empty(_SAMPLES_AT_ONCE)
         imagine_each(rivals.tables[row], rivals.deals, rivals.seed, first, samples)
-        trees = self._trees.setdefault(patience, Trees(MOST_NODES * patience or 1))
-        yield (tried := searches(samples, patience, trees))
+        yield (tried := self._prospects.searches(samples, patience))
         self._nodes_left -= _note_values(tried.found, patience == _AT_SIGHT, values)
         surprises: Array = values - rivals.values[row]
         return surprises
@@ -148,7 +168,7 @@ def _note_values(found: Array, at_sight: bool, values: Array) -> int:
     nodes = 0
     for index in range(len(found)):
         each = found[index]
-        value = _DEAD_END if each.leaf == NO_NODE else probability(each.value)
+        value = DEAD_END if each.leaf == NO_NODE else probability(each.value)
         values[index] = probability(each.at_sight) if at_sight else value
         nodes += max(each.nodes, _NODES_FOR_A_ROOT)
     return nodes

@@ -15,10 +15,14 @@ _LOST, _WON = -3.2, 4.6
 """Beyond these, the choice hardly matters."""
 
 
+def is_in_doubt(log_odds: float) -> bool:
+    return bool(_LOST < log_odds < _WON)
+
+
 def find_rivals(tree: Tree, best: int, leaves: Array) -> int:
     """Write `best`, and others that turn a card or deal as it does. Returns their number."""
     nodes, model = tree.nodes[: tree.context["nodes"][0]], tree.nodes[best]
-    if not (model["deals"] or model["turned"]) or not _LOST < model["score"] < _WON:
+    if not (model["deals"] or model["turned"]) or not is_in_doubt(model["score"]):
         return 0
     lowest, kind = float(model["score"]) - _MARGIN, "deals" if model["deals"] else "turned"
     near = np.flatnonzero(nodes["score"] >= lowest)

@@ -44,6 +44,16 @@ def count_unseen(table: Table, unseen: Array) -> None:
 
 
 @compiled
+def kinds_unseen(table: Table) -> int:
+    """How many different cards may still come up."""
+    unseen, kinds = scratch(CARDS, np.uint8), 0
+    count_unseen(table, unseen)
+    for copies in unseen:
+        kinds += copies > 0
+    return kinds
+
+
+@compiled
 def imagine(table: Table, deals: bool, seed: np.uint64, number: int) -> None:
     """Give a face to each card that has come into view blank, and deal unseen cards if asked.
 
@@ -85,6 +95,23 @@ def imagine_after(table: Table, move: int, seed: np.uint64, samples: Array) -> b
     if shows_a_card:
         imagine_each(seen, move == DEAL, seed, 0, samples)
     return shows_a_card
+
+
+@compiled
+def imagine_every_turn(table: Table, samples: Array, chances: Array) -> int:
+    """Write a table for each card that a blank one may be, and its chance. Returns their number."""
+    unseen, found, blank = scratch(CARDS, np.uint8), 0, 0
+    count_unseen(table, unseen)
+    while table.cards[blank] != NO_CARD:
+        blank += 1
+    for card in range(CARDS):
+        if unseen[card]:
+            samples[found], chances[found] = table, unseen[card] / unseen.sum()
+            samples[found].cards[blank] = card
+            # A move that completes a suit can turn a second card. That one is drawn.
+            imagine(samples[found], False, mix(np.uint64(card)), 0)
+            found += 1
+    return found
 
 
 @inlined

@@ -14,7 +14,7 @@ from tests.helpers import NAMES, almost_won
 
 pytestmark = pytest.mark.slow
 
-WITH_LOOKAHEAD = 2000
+WITH_LOOKAHEAD, WITH_EVERY_CARD = 2000, 20_000
 
 
 def play(agent, variant, deal, before=lambda observation, mask: mask):
@@ -44,8 +44,13 @@ def test_a_lost_game_is_not_shuffled_to_the_step_limit(variant):
     assert ends.count("repeats") >= 10 and "step_limit" not in ends
 
 
-@pytest.mark.parametrize("variant", ["spider4", "maria"])
-def test_the_lookahead_changes_choices_but_sees_no_hidden_card(variant, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("variant", "nodes"),
+    [("spider4", WITH_LOOKAHEAD), ("maria", WITH_LOOKAHEAD), ("spider2", WITH_EVERY_CARD)],
+)
+def test_the_lookahead_changes_choices_but_sees_no_hidden_card(
+    variant, nodes, tmp_path, monkeypatch
+):
     best_leaf, changes = Lookahead.best_leaf, []
 
     def watched(lookahead, tree, best, *rest):
@@ -55,7 +60,7 @@ def test_the_lookahead_changes_choices_but_sees_no_hidden_card(variant, tmp_path
 
     monkeypatch.setattr(Lookahead, "best_leaf", watched)
     game = find_variant(variant)
-    assert ignores_unseen_cards(tmp_path, game, "planner", planner_nodes=WITH_LOOKAHEAD)
+    assert ignores_unseen_cards(tmp_path, game, "planner", planner_nodes=nodes)
     assert any(changes)
 
 

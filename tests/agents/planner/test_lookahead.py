@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from solitaire_gym.agents.planner.lookahead import Lookahead, _standings
+from solitaire_gym.agents.planner.prospects import Prospects
 from solitaire_gym.agents.planner.rivals import find_rivals
 from solitaire_gym.agents.planner.values import NetworkValue
 from solitaire_gym.agents.search.tree import NO_NODE
@@ -56,11 +57,13 @@ def test_shared_luck_counts_for_nothing_and_noise_for_little():
     assert standings(luck + steady + noise - noise.mean(1, keepdims=True))[0][0] == 0
 
 
-def with_many_rivals(kind):
+def with_many_rivals(kind, variant="spider4", stocks=(40, 50)):
     return next(
         (tree, best)
-        for tree, best in decisions("spider4")
-        if tree.nodes[kind][best] and len(rivals_of(tree, best)) == 8
+        for tree, best in decisions(variant)
+        if tree.context["stock"][0] in stocks
+        and tree.nodes[kind][best]
+        and len(rivals_of(tree, best)) == 8
     )
 
 
@@ -89,3 +92,25 @@ def test_only_a_large_budget_searches_the_samples_of_a_deal():
     at_sight, large = patiences(tree, best, 49_000), patiences(tree, best, 50_000)
     assert set(at_sight) == {0} and large[: len(at_sight)] == at_sight
     assert len(large) >= len(at_sight) + 8 and min(large[len(at_sight) :]) > 0
+
+
+@pytest.mark.parametrize(("stocks", "cards"), [((40, 50), 1), ((0, 10), 2)])
+def test_few_unseen_cards_are_all_tried_and_late_in_a_game_two_deep(stocks, cards, monkeypatch):
+    def expected(_, table, *patiences):
+        """The third leaf looks a little better than the rest, and proves so. The first is lost."""
+        row = tables.index(table.tobytes())
+        asked.append((row, len(patiences)))
+        yield from ()
+        return (row > 0) * (0.5 + 0.02 * (row == 2) - 0.001 * row)
+
+    def thought():
+        chosen.append((yield from Lookahead().best_leaf(tree, best, 20_000, np.uint64(0))))
+
+    tree, best = with_many_rivals("turned", "spider2", stocks)
+    leaves, asked, chosen = rivals_of(tree, best, 32), [], []
+    tables = [table.tobytes() for table in Prospects().tables_at(tree, leaves)]
+    monkeypatch.setattr(Prospects, "expected", expected)
+    assert not list(thought()) and chosen == [leaves[2]]
+    quick, close = asked[: len(leaves)], dict(asked[len(leaves) :])
+    assert quick == [(row, 1) for row in range(len(leaves))]
+    assert len(close) == 4 and 0 not in close and set(close.values()) == {cards}

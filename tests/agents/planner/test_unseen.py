@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from solitaire_gym.agents.planner.unseen import count_unseen, hide, imagine
+from solitaire_gym.agents.planner.unseen import count_unseen, hide, imagine, kinds_unseen
 from solitaire_gym.envs.engine.cards import FACE_DOWN
 from solitaire_gym.envs.engine.table import HOME, STOCK
 from solitaire_gym.envs.game import Game, tables_of
@@ -29,6 +29,7 @@ def test_counting_the_seen_cards_tells_which_are_unseen(variant):
         hide(table)
         count_unseen(table, counts)
         assert +Counter(dict(enumerate(counts.tolist()))) == expected
+        assert kinds_unseen(table) == len(expected)
 
 
 @pytest.mark.parametrize("variant", ["spider4", "maria"])
