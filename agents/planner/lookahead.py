@@ -38,7 +38,7 @@ _NEGLIGIBLE = 0.001
 _FEW_KINDS = 26
 """Of unseen cards. Trying each of so many costs about as much as a race."""
 _EVERY_CARD_STEP = 100_000
-"""Like _BUDGET_STEP, where every card is tried. That takes about so many nodes, late in a game."""
+"""Like _BUDGET_STEP, where every card is tried."""
 _LATE_STOCK = 10
 """With at most one deal left the network errs the most, and a second card is worth a look."""
 _CLEAR_LEAD = 0.03

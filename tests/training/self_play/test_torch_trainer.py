@@ -143,7 +143,7 @@ def test_a_stored_file_passes_its_values_only_to_a_value_network(name, message, 
 
 
 def test_samples_teach_each_games_result_when_nothing_is_bootstrapped():
-    samples = self_play_samples("spider2", "0-9", nodes=20, td_lambda=1, win_weight=1)
+    samples = self_play_samples("spider4", "0-9", nodes=20, td_lambda=1, win_weight=1)
     assert 0 < samples.won.sum() < 10 and samples.boards.shape == (len(samples.targets), 128)
     assert np.array_equal(samples.targets, samples.won[samples.games])
     deals = np.bincount(samples.games, samples.outputs)
