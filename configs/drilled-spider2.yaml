@@ -1,9 +1,9 @@
 # The shipped planner for two suits: refined-spider2, trained on with restarts from hard positions.
-# Its steps were split over two runs, so this gives like weights and not the same.
+# Its steps were split over three runs, so this gives like weights and not the same.
 variant: spider2
 algorithm: self-play
 start_from: shipped:refined-spider2
-steps: 102_000_000
+steps: 252_000_000
 
 self_play:
   nodes: 50
@@ -25,4 +25,4 @@ self_play:
 
 validation:
   deals: validation:500
-  every: 102_000_000
+  every: 252_000_000
