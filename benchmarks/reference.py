@@ -18,7 +18,7 @@ from solitaire_gym.evaluation.reports.words import percent
 
 NAMES = [variant.name for variant in VARIANTS]
 MORE_DEALS = {(agent, name): 10_000 for agent in ("ppo", "ppo-plain") for name in NAMES} | {
-    ("planner", name): 2_000 for name in ("spider1", "spider2", "spider4", "maria")
+    ("planner", name): 2_000 for name in NAMES
 }
 SOLVER_NODES = 1_000_000
 """A small limit, so that the row is quick to make, and the same on every machine."""
