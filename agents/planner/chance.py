@@ -7,7 +7,7 @@ plays. A run fits the correction when it ends, and keeps it among the figures of
 import math
 from typing import NamedTuple, TypeVar
 
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from solitaire_gym.agents.registry import AGENTS
 from solitaire_gym.agents.search.judging import CERTAIN
@@ -26,9 +26,12 @@ class Fit(NamedTuple):
     offset: float = 0.0
     unseen: float = 0.0
     """For the share of the deck that is unseen: the more is to come, the more a search adds."""
+    bend: float = 0.0
+    """Adds to the slope at low values, of which much is pay for progress in lost games."""
 
     def corrected(self, log_odds: Number, unseen_share: Number) -> Number:
-        return self.slope * log_odds + self.offset + self.unseen * unseen_share
+        bent: Number = self.slope * log_odds + self.bend * log_expit(log_odds)
+        return bent + self.offset + self.unseen * unseen_share
 
     def chance(self, log_odds: float, unseen_share: float) -> float:
         if abs(log_odds) >= CERTAIN:
@@ -51,7 +54,7 @@ def fit_of(weights: Weights) -> Fit:
 
 
 def _own_fit(weights: Weights) -> Fit:
-    numbers = [weights.figures.get(name, "") for name in _FIGURES]
+    numbers = [weights.figures.get(name, usual) for name, usual in Fit().figures().items()]
     if not all(isinstance(each, int | float) and math.isfinite(each) for each in numbers):
-        raise InputError(f"{weights.source} is damaged: its chance of a win is not three numbers")
+        raise InputError(f"{weights.source} is damaged: its chance of a win is not all numbers")
     return Fit(*numbers)

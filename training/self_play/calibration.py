@@ -28,7 +28,7 @@ _SURE = 5.0
 """Beyond these log-odds a result varies less than the estimate of its luck, so that is left in."""
 _GAMES_AT_ONCE = 8
 _FEWEST_SECONDS = 10
-_DOUBT = Fit(slope=0.3, offset=1.0, unseen=1.5)
+_DOUBT = Fit(slope=0.3, offset=1.0, unseen=1.5, bend=0.5)
 """How far a fit is likely to lie from the shipped one. That decides while the games are few."""
 _RESULTS_IN_A_GAME = 8
 """The positions of a game share one result. Less its luck, that says as much as so many."""
@@ -83,7 +83,7 @@ def fitted(seen: Outlooks, usual: Fit) -> Fit:
         likelihood = (log_expit(-said) + results * said).sum()
         return float(np.square((numbers - usual) / _DOUBT).sum() / 2 - weight * likelihood)
 
-    best = minimize(loss, usual, bounds=[(0, None), (None, None), (None, None)])
+    best = minimize(loss, usual, bounds=[(0, None), (None, None), (None, None), (0, None)])
     return Fit(*best.x.round(3).tolist())
 
 

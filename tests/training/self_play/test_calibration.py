@@ -31,6 +31,15 @@ def test_many_games_give_the_true_fit_and_few_stay_near_the_usual_one():
     assert fitted(made_up(truth, 0), usual) == usual
 
 
+def test_a_fit_follows_a_value_that_pays_for_progress_in_lost_games():
+    seen, random = made_up(Fit(), 20_000), np.random.default_rng(1)
+    progress = 0.1
+    true_chance = np.maximum(expit(seen.log_odds) - progress, 0) / (1 - progress)
+    seen = seen._replace(won=random.random(len(true_chance)) < true_chance)
+    said = expit(fitted(seen, Fit()).corrected(seen.log_odds, seen.unseen))
+    assert np.abs(said - true_chance).mean() < 0.017
+
+
 def test_a_fit_is_not_misled_by_luck_that_it_is_told_of():
     truth = Fit(1.0, 0.0, 0.0)
     seen = made_up(truth._replace(offset=1.0), 2000)
