@@ -54,7 +54,8 @@ def fit_of(weights: Weights) -> Fit:
 
 
 def _own_fit(weights: Weights) -> Fit:
-    numbers = [weights.figures.get(name, usual) for name, usual in Fit().figures().items()]
+    figures = {"chance_bend": 0.0} | weights.figures  # Most shipped fits have no bend.
+    numbers = [figures.get(name, "") for name in _FIGURES]
     if not all(isinstance(each, int | float) and math.isfinite(each) for each in numbers):
         raise InputError(f"{weights.source} is damaged: its chance of a win is not all numbers")
     return Fit(*numbers)

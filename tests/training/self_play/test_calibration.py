@@ -81,3 +81,5 @@ def test_weights_without_a_fit_take_the_shipped_one_and_a_damaged_fit_is_refused
     assert fit_of(replace(SHIPPED, figures={})) == fit_of(SHIPPED) != Fit()
     with pytest.raises(InputError, match="chance of a win"):
         fit_of(replace(SHIPPED, figures=SHIPPED.figures | {"chance_offset": "high"}))
+    with pytest.raises(InputError, match="chance of a win"):
+        fit_of(replace(SHIPPED, figures={"chance_slope": 1.0}))
